@@ -1,0 +1,1 @@
+"""How alike trees, and distance matrices, are."""

@@ -1,0 +1,28 @@
+"""Tables from a method's name to its function. Rows hold import paths, so listing them loads nothing."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any, TypeVar
+
+from phenotree.core.errors import InputError
+
+
+@dataclass(frozen=True)
+class Method:
+    title: str
+    path: str
+    """``module:function``, relative to the package."""
+
+    def load(self) -> Any:
+        module, function = self.path.split(":")
+        return getattr(import_module(f"phenotree.{module}"), function)
+
+
+Row = TypeVar("Row")
+
+
+def look_up(table: Mapping[str, Row], name: str, kind: str) -> Row:
+    if name.lower() not in table:
+        raise InputError(f"There is no {kind} called {name!r}. Choose from: {', '.join(table)}.")
+    return table[name.lower()]

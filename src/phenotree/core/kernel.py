@@ -1,0 +1,65 @@
+"""The one way in which hot loops are compiled.
+
+Kernels allocate nothing: callers pass scratch arrays in. That lets Numba leave out reference
+counting, which shortens compilation and keeps threads from contending for shared arrays.
+"""
+
+import logging
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS = {
+    "nogil": True,
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+    "error_model": "numpy",
+}
+# Enough for LLVM to vectorise min and max, without letting it reorder sums.
+_FINITE = {"nnan", "nsz"}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls."""
+    return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+
+
+def step(function: Function) -> Function:
+    """Compile a function that only kernels call."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def inlined(function: Function) -> Function:
+    """Compile a step that is so small or so hot that a call would cost more than its work."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+
+
+def view(function: Function) -> Function:
+    """Compile a step that returns part of an array, which Numba allows only if it is written in place."""
+    return cast(Function, numba.njit(inline="always")(function))
+
+
+def finite_step(function: Function) -> Function:
+    """Compile a step that never meets NaN."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, fastmath=_FINITE, **_OPTIONS)(function))
+
+
+class _CompileNotice(event.Listener):  # type: ignore[misc]
+    told = False
+
+    def on_start(self, started: Any) -> None:
+        if not self.told and started.data["dispatcher"].py_func.__module__.startswith("phenotree."):
+            self.told = True
+            logging.getLogger("phenotree").info(
+                "Compiling for this machine. It takes a few seconds, and later runs skip it."
+            )
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

@@ -1,0 +1,30 @@
+"""What a step left out, mended or assumed, carried along to the user."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+
+def listing(names: Iterable[object], most: int = 8) -> str:
+    """Join names for a message, counting those past ``most``."""
+    texts = [str(name) for name in names]
+    rest = f" and {len(texts) - most:,} more" if len(texts) > most else ""
+    return ", ".join(texts[:most]) + rest
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+@dataclass(frozen=True)
+class Note:
+    message: str
+    items: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return f"{self.message}: {listing(self.items, 12)}." if self.items else f"{self.message}."
+
+
+def note_on(message: str, items: Iterable[object]) -> list[Note]:
+    """Return one note that names the items, or none if there are no items."""
+    names = tuple(str(item) for item in items)
+    return [Note(message, names)] if names else []

@@ -1,0 +1,82 @@
+"""A matrix of traits with groups and covariates, whatever it was measured from."""
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from phenotree.core.arrays import Array, Floats, Ints, read_only
+from phenotree.core.errors import InputError
+from phenotree.core.labels import checked_labels, label_key
+
+
+class Specimens:
+    """One row a specimen, one column a trait. NaN is a missing value.
+
+    Attributes:
+        values: Specimens by traits, read-only.
+        groups: The group of each specimen.
+        traits: The name of each column.
+        ids: A name for each specimen, used in messages; for photographs, the path in their folder.
+        covariates: Numbers to adjust for, by name. A category is coded 0 and 1; NaN is unknown.
+        group_labels: The distinct groups, sorted.
+        group_index: Each specimen's position in ``group_labels``.
+    """
+
+    __slots__ = ("covariates", "group_index", "group_labels", "groups", "ids", "traits", "values")
+    values: Floats
+    group_index: Ints
+
+    def __init__(
+        self,
+        values: ArrayLike,
+        groups: Iterable[object],
+        traits: Iterable[object] | None = None,
+        ids: Iterable[object] | None = None,
+        covariates: Mapping[str, ArrayLike] | None = None,
+    ) -> None:
+        try:
+            self.values = read_only(np.ascontiguousarray(values, dtype=np.float64))
+            self.covariates = {name: np.array(column, float) for name, column in (covariates or {}).items()}
+        except (TypeError, ValueError) as error:
+            raise InputError(f"Traits and covariates must be numbers ({error}).") from None
+        if self.values.ndim != 2 or not self.values.size or np.isinf(self.values).any():
+            raise InputError("Traits must be an array of specimens by traits, finite or NaN.")
+        rows, columns = self.values.shape
+        self.groups = tuple(map(str, groups))
+        self.ids = tuple(map(str, range(1, rows + 1) if ids is None else ids))
+        self.traits = tuple(map(str, range(1, columns + 1) if traits is None else traits))
+        sizes = {len(self.groups), len(self.ids), *map(len, self.covariates.values())}
+        if sizes != {rows} or len(self.traits) != columns:
+            raise InputError(
+                f"There are {rows} specimens of {columns} traits. "
+                "Give one group, id and covariate value a specimen, and one name a trait."
+            )
+        self.group_labels = checked_labels(sorted(set(self.groups), key=label_key), "The list of groups")
+        position = {label: index for index, label in enumerate(self.group_labels)}
+        self.group_index = read_only(np.array([position[group] for group in self.groups]))
+
+    @property
+    def group_sizes(self) -> Ints:
+        return np.bincount(self.group_index)
+
+    def take(self, rows: Array | None = None, columns: Array | None = None) -> "Specimens":
+        """Return these rows and columns, given as positions or as masks."""
+        kept_rows = np.arange(len(self))[slice(None) if rows is None else rows]
+        kept_columns = np.arange(len(self.traits))[slice(None) if columns is None else columns]
+        return Specimens(
+            self.values.take(kept_rows, axis=0).take(kept_columns, axis=1),
+            [self.groups[row] for row in kept_rows.tolist()],
+            [self.traits[column] for column in kept_columns.tolist()],
+            [self.ids[row] for row in kept_rows.tolist()],
+            {name: column[kept_rows] for name, column in self.covariates.items()},
+        )
+
+    def with_values(self, values: Floats) -> "Specimens":
+        return Specimens(values, self.groups, self.traits, self.ids, self.covariates)
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __repr__(self) -> str:
+        return f"<{len(self)} Specimens of {len(self.traits)} traits in {len(self.group_labels)} groups>"

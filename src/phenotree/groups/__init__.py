@@ -1,0 +1,1 @@
+"""What a labelled collection holds, within and between its groups."""

@@ -1,0 +1,1 @@
+"""Trees and traits with a known history."""
