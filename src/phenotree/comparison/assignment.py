@@ -1,23 +1,19 @@
 """The linear assignment problem, solved exactly on integer costs by shortest augmenting paths.
 
-The inner loops have no branches and run over rows padded to whole vectors, so that LLVM vectorises
-them. Every intermediate is cast back to 32 bits, since Numba would otherwise widen it to 64.
+After Jonker and Volgenant (1987), with masks in place of their lists of columns, so that a whole
+row is relaxed without a branch.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from phenotree.core.arrays import Ints
-from phenotree.core.kernel import inlined, step
+from phenotree.core.arrays import Ints, aligned_zeros
+from phenotree.core.kernel import inlined, step, u32
+from phenotree.core.lanes import LANES, higher, least, load, lower, repeat, store, where
 
-LARGEST_COST = 1 << 28
-LANES = 16
+LARGEST_COST = 1 << 27
 _FAR = (1 << 31) - 1
-_TAKEN = 1 << 24
-
-i32: Any = np.int32
-u32: Any = np.uint32
 
 
 class Solver(NamedTuple):
@@ -27,88 +23,85 @@ class Solver(NamedTuple):
     row_of: Ints
     price: Ints
     distance: Ints
-    settled_at: Ints
     via: Ints
-    closed: Ints
-    """``_FAR`` for a column that is padding or already settled, else 0."""
-    rank: Ints
-    """A column's number, plus ``_TAKEN`` if it is assigned: among equally near columns, free ones win."""
+    state: Ints
+    """0 for a free column, 1 for an assigned one, ``_FAR`` for one that is settled or padding."""
     trail: Ints
+    settled_at: Ints
+    number: Ints
 
 
 def make_solver(width: int) -> Solver:
-    return Solver(*np.zeros((len(Solver._fields), width), np.int32))
+    solver = Solver(*aligned_zeros(len(Solver._fields) * width).reshape(-1, width))
+    solver.number[:] = np.arange(width)
+    return solver
 
 
 @inlined
 def padded(size: int) -> int:
-    return (size + LANES - 1) // LANES * LANES
-
-
-@inlined
-def _relax(costs: Ints, offset: int, row: int, width: int, solver: Solver) -> int:
-    """Shorten paths through this row, and return the least distance to an open column."""
-    price, distance, via, closed = solver.price, solver.distance, solver.via, solver.closed
-    least = i32(_FAR)
-    for column in range(width):
-        through = max(i32(i32(costs[column] - price[column]) + offset), closed[column])
-        known = distance[column]
-        via[column] = row if through < known else via[column]
-        known = min(known, through)
-        distance[column] = known
-        least = min(least, known)
-    return least  # type: ignore[no-any-return]
-
-
-@inlined
-def _nearest(least: int, width: int, solver: Solver) -> int:
-    distance, rank = solver.distance, solver.rank
-    best = i32(_FAR)
-    for column in range(width):
-        candidate = rank[column]
-        best = min(best, candidate if distance[column] == least else i32(_FAR))
-    return best  # type: ignore[no-any-return]
+    return (size + LANES - 1) & -LANES
 
 
 @step
-def solve(costs: Ints, size: int, solver: Solver) -> None:
-    """Set ``solver.column_of`` to a cheapest pairing of ``size`` rows with as many columns.
-
-    ``costs`` holds rows of ``padded(size)`` entries, from 0 to ``LARGEST_COST``, padding included.
-    """
-    width = padded(size)
-    column_of, row_of, price, distance, settled_at, via, closed, rank, trail = solver
+def _set_prices(costs: Ints, size: int, rows_first: bool, solver: Solver) -> None:
+    """Price each column at its least cost, after taking off each row's least if ``rows_first``."""
+    width, price = padded(size), solver.price
     for column in range(width):
         price[column] = LARGEST_COST
-        closed[column] = 0 if column < size else _FAR
-        rank[column] = column
+        solver.state[column] = 0 if column < size else _FAR
     for row in range(size):
-        line = costs[row * width :]
-        for column in range(width):
-            price[column] = min(price[column], line[column])
+        cheapest = repeat(_FAR if rows_first else 0)
+        for at in range(0, width if rows_first else 0, LANES):
+            cheapest = lower(cheapest, load(costs, row * width + at) | load(solver.state, at))
+        discount = least(cheapest)
+        for at in range(0, width, LANES):
+            store(price, at, lower(load(price, at), load(costs, row * width + at) - discount))
 
+
+@step
+def solve(costs: Ints, size: int, rows_first: bool, solver: Solver) -> None:
+    """Set ``solver.column_of`` to a cheapest pairing of ``size`` rows with as many columns.
+
+    ``costs`` holds rows of ``padded(size)`` entries from 0 to ``LARGEST_COST``, padding included.
+    ``rows_first`` changes only the starting point, and so only the time taken.
+    """
+    _set_prices(costs, size, rows_first, solver)
+    width = padded(size)
+    column_of, row_of, price, distance, via, state, trail, settled_at, number = solver
     for start in range(size):
-        for column in range(width):
-            distance[column] = _FAR
-        row, offset, steps = i32(start), i32(0), 0
+        for at in range(0, width, LANES):
+            store(distance, at, _FAR)
+        row, offset, steps = np.int64(start), np.int64(0), 0
         while True:
-            least = _relax(costs[row * width :], offset, row, width, solver)
-            found = _nearest(least, width, solver)
-            column = u32(found & (_TAKEN - 1))
-            if found < _TAKEN:
+            # Distances are doubled and carry the state in their last bit, so that free columns win ties.
+            nearest, nearest_column = repeat(_FAR), repeat(0)
+            for at in range(0, width, LANES):
+                through = load(costs, row * width + at) - load(price, at) + offset
+                through = higher(through + through, 0) | load(state, at)
+                known = load(distance, at)
+                store(via, at, where(through < known, row, load(via, at)))
+                known = lower(known, through) | load(state, at)
+                store(distance, at, known)
+                nearest_column = where(known < nearest, load(number, at), nearest_column)
+                nearest = lower(known, nearest)
+            found = least(nearest)
+            column = u32(least(where(nearest == found, nearest_column, _FAR)))
+            if not found & 1:
                 break
-            trail[steps], settled_at[steps] = column, least
+            trail[u32(steps)], settled_at[u32(steps)] = column, found >> 1
             steps += 1
-            closed[column] = distance[column] = _FAR
-            row = row_of[column]
-            offset = i32(least - (costs[row * width + column] - price[column]))
+            # A whole vector is written, because a narrow store would stall the wide load after it.
+            at = column & -LANES
+            store(state, at, where(load(number, at) == column, _FAR, load(state, at)))
+            row = np.int64(row_of[column])
+            offset = (found >> 1) - (costs[np.uint64(row * width + column)] - price[column])
         for index in range(steps):
-            price[trail[index]] += settled_at[index] - least
-            closed[trail[index]] = 0
-        rank[column] += _TAKEN
+            price[u32(trail[index])] += settled_at[index] - (found >> 1)
+            state[u32(trail[index])] = 1
+        state[column] = 1
         while True:
-            row = via[column]
-            row_of[column] = row
-            column, column_of[row] = u32(column_of[row]), column
-            if row == start:
+            owner = u32(via[column])
+            row_of[column] = owner
+            column, column_of[owner] = u32(column_of[owner]), column
+            if owner == start:
                 break

@@ -1,11 +1,11 @@
 """The best one-to-one pairing of two trees' splits, under each score for a pair of splits."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from phenotree.comparison import information
-from phenotree.comparison.assignment import LARGEST_COST, Solver, i32, make_solver, padded, solve, u32
+from phenotree.comparison.assignment import LARGEST_COST, Solver, make_solver, padded, solve
 from phenotree.comparison.overlap import (
     Workspace,
     choose,
@@ -16,9 +16,10 @@ from phenotree.comparison.overlap import (
 )
 from phenotree.comparison.pairs import Pairs
 from phenotree.comparison.split_scan import Splits
-from phenotree.core.arrays import Floats, Ints
+from phenotree.core.arrays import Floats, Ints, aligned_zeros
 from phenotree.core.errors import TooLargeError
-from phenotree.core.kernel import inlined, kernel, step
+from phenotree.core.kernel import inlined, kernel, step, u32
+from phenotree.core.lanes import LANES, higher, load, look_up, lower, repeat, store, to_floats, to_ints, where
 
 CLUSTERING, PHYLOGENETIC, SPLIT_INFORMATION, JACCARD, JACCARD_SQUARED, MOVES = range(6)
 MOST_SPLITS = 20_000
@@ -49,53 +50,44 @@ def make_score(kind: int, taxa: int) -> Score:
 
 
 @inlined
-def _information(x: int, y: int, rooted: Floats) -> float:
-    return rooted[u32(x + y - 1)] - rooted[u32(x)] - rooted[u32(y)] if x > 1 and y > 1 else 0.0
+def _information(x: Any, y: Any, rooted: Floats) -> Any:
+    whole = look_up(rooted, higher(x + y - 1, 0))
+    return where(lower(x, y) < 2, 0.0, whole - look_up(rooted, x) - look_up(rooted, y))
 
 
-@step
-def _score_splits(score: Score, shared: Ints, ours: Ints, theirs: Ints, out: Floats) -> None:
-    """Score pairs of splits, given the size of one side of each and the taxa that those sides share."""
-    n, table, kind = i32(score.taxa), score.table, score.kind
+@inlined
+def _score_splits(score: Score, p: Any, ours: Any, theirs: Any, own: Any) -> Any:
+    """Score lanes of split pairs, given the size of one side of each and the ``p`` taxa in both sides.
+
+    ``own`` is the sum of the two splits' scores with themselves.
+    """
+    n, table, kind = score.taxa, score.table, score.kind
+    q, r = ours - p, theirs - p
+    s = n - ours - r
     if kind == MOVES:
-        for k in range(len(out)):
-            moved = i32(ours[k] + theirs[k] - 2 * shared[k])
-            out[k] = score.top - min(moved, i32(n - moved))
-    elif kind == CLUSTERING:
-        own = score.own
-        for k in range(len(out)):
-            p, a, b = shared[k], ours[k], theirs[k]
-            cells = (table[u32(p)] + table[u32(n - a - b + p)]) + (table[u32(a - p)] + table[u32(b - p)])
-            out[k] = own[u32(a)] + own[u32(b)] + cells - table[n]
-    elif kind == PHYLOGENETIC:
-        for k in range(len(out)):
-            p, q, r = shared[k], i32(ours[k] - shared[k]), i32(theirs[k] - shared[k])
-            s = i32(n - p - q - r)
-            out[k] = 0.0
-            if min(min(p, q), min(r, s)) == 0:
-                x, y = (p, s) if min(q, r) == 0 else (q, r)
-                out[k] = table[n - 1] - table[u32(n - x)] - table[u32(n - y)] + table[u32(n - x - y + 1)]
-    elif kind == SPLIT_INFORMATION:
-        for k in range(len(out)):
-            p, q, r = shared[k], i32(ours[k] - shared[k]), i32(theirs[k] - shared[k])
-            out[k] = max(_information(p, i32(n - p - q - r), table), _information(q, r, table))
-    else:
-        for k in range(len(out)):
-            p, q, r = shared[k], i32(ours[k] - shared[k]), i32(theirs[k] - shared[k])
-            s = i32(n - p - q - r)
-            # Of the two ratios in each way of lining the sides up, the lower has the smaller overlap.
-            straight, crossed = min(p, s), min(q, r)
-            jaccard = max(straight / i32(straight + q + r), crossed / i32(crossed + p + s))
-            out[k] = jaccard if kind == JACCARD else jaccard * jaccard
+        return score.top - to_floats(lower(q + r, p + s))
+    if kind == CLUSTERING:
+        cells = (look_up(table, p) + look_up(table, s)) + (look_up(table, q) + look_up(table, r))
+        return cells + own - table[n]
+    if kind == PHYLOGENETIC:
+        nested = lower(q, r) == 0
+        x, y = where(nested, p, q), where(nested, s, r)
+        joint = look_up(table, n - x) + look_up(table, n - y) - look_up(table, n + 1 - x - y)
+        return where(lower(lower(p, q), lower(r, s)) == 0, table[n - 1] - joint, 0.0)
+    if kind == SPLIT_INFORMATION:
+        return higher(_information(p, s, table), _information(q, r, table))
+    # Of the two ratios in each way of lining the sides up, the lower has the smaller overlap.
+    straight, crossed = lower(p, s), lower(q, r)
+    jaccard = higher(to_floats(straight) / to_floats(straight + q + r), to_floats(crossed) / to_floats(crossed + p + s))
+    return jaccard if kind == JACCARD else jaccard * jaccard
 
 
 class Rows(NamedTuple):
-    """Arguments and result of ``_score_splits``."""
+    """Scratch, an entry a split."""
 
     shared: Ints
-    ours: Ints
-    theirs: Ints
-    scores: Floats
+    sizes: Ints
+    own: Floats
 
 
 @step
@@ -103,37 +95,35 @@ def _best_pairing(score: Score, m: int, k: int, space: Workspace, rows: Rows, co
     """Pair our ``m`` chosen splits with their ``k``; the shorter side is filled up with blanks."""
     size = max(m, k)
     width, stride = padded(size), padded(k)
-    shared, ours, theirs, scores = rows
-    running, first, sizes = space.running, space.ours.first, space.ours.size
+    running, first, ours, theirs = space.running, space.ours.first, space.ours.size, space.theirs.size
     scale = LARGEST_COST / score.top
+    for column in range(stride):
+        rows.own[column] = score.own[u32(theirs[column])]
     for row in range(size):
-        line = costs[row * width : (row + 1) * width]
-        scored = k if row < m else 0
-        if scored:
-            low, high = running[first[row] * stride :], running[(first[row] + sizes[row]) * stride :]
-            own_size = sizes[row]
-            for column in range(stride):
-                shared[column], ours[column] = high[column] - low[column], own_size
-            _score_splits(score, shared, ours, space.theirs.size, scores[:stride])
-            for column in range(stride):
-                line[column] = i32(LARGEST_COST + 0.5 - scores[column] * scale)
-        for column in range(scored, size):
-            line[column] = LARGEST_COST
-    solve(costs, size, solver)
+        if row < m:
+            low, high, own = first[row] * stride, (first[row] + ours[row]) * stride, score.own[ours[row]]
+            for at in range(0, stride, LANES):
+                shared = load(running, high + at) - load(running, low + at)
+                scores = _score_splits(score, shared, repeat(ours[row]), load(theirs, at), load(rows.own, at) + own)
+                store(costs, row * width + at, to_ints(LARGEST_COST + 0.5 - scores * scale))
+        for column in range(k if row < m else 0, size):
+            costs[row * width + column] = LARGEST_COST
+    solve(costs, size, score.kind != MOVES, solver)
 
     # Costs were rounded, so the chosen pairs are scored again.
-    pairs = 0
-    for row in range(m):
-        column = solver.column_of[row]
+    for row in range(padded(m)):
+        column = solver.column_of[row] if row < m else k
+        rows.shared[row] = rows.sizes[row] = 0
         if column < k:
-            low_cell = first[row] * stride + column
-            shared[pairs] = running[low_cell + sizes[row] * stride] - running[low_cell]
-            ours[pairs], theirs[pairs] = sizes[row], space.theirs.size[column]
-            pairs += 1
-    _score_splits(score, shared, ours, theirs, scores[:pairs])
+            cell = first[row] * stride + column
+            rows.shared[row], rows.sizes[row] = running[cell + ours[row] * stride] - running[cell], theirs[column]
+            rows.own[row] = score.own[ours[row]] + score.own[theirs[column]]
+    for at in range(0, m, LANES):
+        shared, sizes = load(rows.shared, at), load(rows.sizes, at)
+        store(rows.own, at, _score_splits(score, shared, load(ours, at), sizes, load(rows.own, at)))
     total = 0.0
-    for pair in range(pairs):
-        total += scores[pair]
+    for row in range(m):
+        total += rows.own[row] if rows.sizes[row] else 0.0
     return total
 
 
@@ -175,6 +165,8 @@ def best_totals(pairs: Pairs, score: Score) -> Floats:
     size = most_unshared(trees)
     if size and not score.pairs_equal_splits:
         size = int(trees.counts.max())
+        # Paths stay far shorter when the most informative splits are assigned first.
+        trees = trees.reordered(np.lexsort((-score.own[trees.splits.size], trees.owners())))
     if size > MOST_SPLITS:
         raise TooLargeError(
             f"This metric would have to pair {size:,} splits, and the limit is {MOST_SPLITS:,}. "
@@ -186,8 +178,8 @@ def best_totals(pairs: Pairs, score: Score) -> Floats:
 
     def fill(start: int, stop: int, out: Floats) -> None:
         space = make_workspace(trees, size, reserve=4 * size * width)
-        rows = Rows(*np.zeros((3, width), np.int32), np.zeros(width))  # type: ignore[call-arg]
-        costs, span = np.zeros(size * width, np.int32), (start, stop, pairs.first_column)
+        rows = Rows(aligned_zeros(width), aligned_zeros(width), np.zeros(width))
+        costs, span = aligned_zeros(size * width), (start, stop, pairs.first_column)
         _match_rows(score, trees.splits, totals, span, space, rows, costs, make_solver(width), out)
 
     return pairs.fill(fill, trees.num_taxa + size**2)

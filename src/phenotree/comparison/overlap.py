@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phenotree.comparison.assignment import LANES, i32, padded, u32
+from phenotree.comparison.assignment import padded
 from phenotree.comparison.split_scan import Splits
 from phenotree.comparison.splits import SplitSet
-from phenotree.core.arrays import Ints
-from phenotree.core.kernel import step
+from phenotree.core.arrays import Ints, aligned_zeros
+from phenotree.core.kernel import step, u32
+from phenotree.core.lanes import LANES, load, store, where
 from phenotree.core.memory import require_memory
 
 
@@ -30,7 +31,7 @@ class Workspace(NamedTuple):
 
 
 def padded_width(splits: int) -> int:
-    return splits + LANES
+    return (splits // LANES + 1) * LANES
 
 
 def make_workspace(trees: SplitSet, splits: int, reserve: int = 0) -> Workspace:
@@ -43,7 +44,7 @@ def make_workspace(trees: SplitSet, splits: int, reserve: int = 0) -> Workspace:
         Chosen(*np.zeros((2, width), np.int32)),
         np.full(trees.distinct, -1, np.int32),
         np.empty(trees.num_taxa, np.int32),
-        np.empty(cells, np.int32),
+        aligned_zeros(cells),
     )
 
 
@@ -72,15 +73,14 @@ def choose(splits: Splits, tree: int, unless_in: int, holder: Ints, chosen: Chos
 @step
 def count_members(our_order: Ints, their_order: Ints, theirs: Chosen, width: int, space: Workspace) -> None:
     """Fill ``space.running``. The overlap with a run of our taxa is then a difference of two rows."""
-    first, size, position = theirs.first, theirs.size, space.position
+    position, running = space.position, space.running
     for place in range(len(their_order)):
         position[u32(their_order[place])] = place
-    before = space.running[:width]
-    for column in range(width):
-        before[column] = 0
-    for place in range(len(our_order)):
-        there = position[u32(our_order[place])]
-        after = space.running[(place + 1) * width : (place + 2) * width]
-        for column in range(width):
-            after[column] = before[column] + i32(u32(there - first[column]) < u32(size[column]))
-        before = after
+    for at in range(0, width, LANES):
+        first = load(theirs.first, at)
+        stop, count = first + load(theirs.size, at), first - first
+        store(running, at, count)
+        for place in range(len(our_order)):
+            there = position[u32(our_order[place])]
+            count = where(there < first, count, where(there < stop, count + 1, count))
+            store(running, (place + 1) * width + at, count)

@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from phenotree.comparison.assignment import u32
 from phenotree.comparison.information import split_information
 from phenotree.comparison.pairs import Pairs
 from phenotree.comparison.split_scan import Splits
 from phenotree.core.arrays import Floats, Ints
-from phenotree.core.kernel import kernel
+from phenotree.core.kernel import kernel, u32
 
 _ROUNDING = 1e-11
 

@@ -49,8 +49,17 @@ class SplitSet:
         """Return the tree of each split."""
         return np.repeat(np.arange(self.num_trees), self.counts)
 
+    def reordered(self, positions: Ints) -> "SplitSet":
+        """Return the set with the splits of each tree in another order."""
+        return SplitSet(self.labels, _take(self.splits, positions), self.distinct)
+
     def sum_by_tree(self, values: Floats) -> Floats:
         return np.bincount(self.owners(), values, self.num_trees).astype(np.float64)
+
+
+def _take(splits: Splits, which: Ints | slice) -> Splits:
+    fields = ("ids", "first", "size", "node", "length")
+    return splits._replace(**{field: getattr(splits, field)[which] for field in fields})
 
 
 def split_trees(trees: Sequence[Tree], least: int = LEAST_TIPS) -> SplitSet:
@@ -96,8 +105,4 @@ def split_numbered(trees: Sequence[Tree], labels: tuple[str, ...], taxa: Ints, t
         latest=latest,
     )
     distinct = scan_splits(nodes, taxon_keys(len(labels)), splits, scratch)
-    used = slice(starts[-1])
-    splits = splits._replace(
-        ids=ids[used], first=first[used], size=size[used], node=node[used], length=splits.length[used]
-    )
-    return SplitSet(labels, splits, distinct)
+    return SplitSet(labels, _take(splits, slice(starts[-1])), distinct)

@@ -17,3 +17,10 @@ def read_only(array: Array) -> Array:
     view = array.view()
     view.flags.writeable = False
     return view
+
+
+def aligned_zeros(count: int) -> Ints:
+    """Return 32-bit zeros that begin on a cache line, so that no vector straddles two."""
+    room = np.zeros(count + 16, np.int32)
+    start = -room.ctypes.data % 64 // 4
+    return room[start : start + count]

@@ -9,9 +9,13 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+u32: Any = np.uint32
+"""Marks an index as never negative, which spares Numba's check for one that counts from the end."""
 
 _OPTIONS = {
     "nogil": True,
