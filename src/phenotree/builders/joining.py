@@ -9,7 +9,7 @@ from phenotree.core.matrix import DistanceMatrix
 from phenotree.core.memory import require_memory
 from phenotree.core.tree import Tree
 
-_KEPT_PER_STAGE = 0.5
+_KEPT_PER_STAGE = 0.55
 _ONE_STAGE_BELOW = 300
 
 
@@ -27,6 +27,7 @@ def _make_stage(start: Floats, layers: int, node: Ints, rank: Ints, joins: int) 
         total=np.empty((layers, slots)),
         mean=np.zeros(slots),
         bound=np.full(slots, -FAR),
+        tied=np.empty(slots, np.int64),
         gathered=np.empty((2, slots)),
     )
 

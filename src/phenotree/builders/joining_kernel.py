@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from phenotree.core.arrays import Floats, Ints
-from phenotree.core.kernel import finite_step, inlined, kernel, view
+from phenotree.core.kernel import inlined, kernel, larger, smaller, step, view
 
 FAR = 1e300
 _SLACK = 1e-11
@@ -39,6 +39,7 @@ class Stage(NamedTuple):
     mean: Floats
     """``total / (clusters - 2)``, or ``-FAR`` for an empty slot."""
     bound: Floats
+    tied: Ints
     gathered: Floats
     """Two rows of scratch."""
 
@@ -56,7 +57,7 @@ def _distance(stage: Stage, layer: int, a: int, b: int) -> float:
     return _own_row(stage, layer, younger)[older]  # type: ignore[no-any-return]
 
 
-@finite_step
+@step
 def _gather(stage: Stage, layer: int, slot: int, made: Ints, out: Floats) -> None:
     """Copy out a cluster's distances to all others; ``made`` lists slots that may be younger."""
     own = _own_row(stage, layer, slot)
@@ -71,7 +72,7 @@ def _gather(stage: Stage, layer: int, slot: int, made: Ints, out: Floats) -> Non
             out[other] = fresh[np.uint64(row[other]), np.uint64(slot)]
 
 
-@finite_step
+@step
 def _scan(stage: Stage, slot: int) -> float:
     """Return the least criterion between this cluster and an older one."""
     own, mean, age = _own_row(stage, np.int64(0), slot), stage.mean, stage.age
@@ -79,11 +80,11 @@ def _scan(stage: Stage, slot: int) -> float:
     least = FAR
     for other in range(min(born, len(mean))):
         criterion = own[other] - (own_mean + mean[other])
-        least = min(least, criterion if age[other] < born else FAR)
+        least = smaller(least, criterion if age[other] < born else FAR)
     return least
 
 
-@finite_step
+@step
 def _partner(stage: Stage, slot: int, least: float) -> int:
     """Return the slot with the first label among the older clusters that reach ``least``."""
     own, mean, age, rank = _own_row(stage, np.int64(0), slot), stage.mean, stage.age, stage.rank
@@ -96,15 +97,15 @@ def _partner(stage: Stage, slot: int, least: float) -> int:
     return best & 0xFFFFFFFF  # type: ignore[return-value]
 
 
-@finite_step
+@step
 def _closest_pair(stage: Stage, drift: float, slack: float) -> tuple[int, int]:
     bound, mean, rank, hopes = stage.bound, stage.mean, stage.rank, stage.gathered[0]
     hope = FAR
     for slot in range(len(bound)):
         hopes[slot] = bound[slot] - mean[slot]
-        hope = min(hope, hopes[slot])
-    best, best_ranks, a, b = FAR / 2, 0, 0, 0
-    # The most hopeful rows go first, so that the second sweep can pass over nearly all the rest.
+        hope = smaller(hope, hopes[slot] if hopes[slot] > -FAR / 2 else FAR / 2)
+    best, ties = FAR / 2, 0
+    # Unscanned rows and the most hopeful go first, so that the second sweep passes over nearly all.
     for limit in (hope, FAR / 2):
         for block in range(0, len(bound), 32):
             within, open_rows = hopes[block : block + 32], 0
@@ -116,15 +117,18 @@ def _closest_pair(stage: Stage, drift: float, slack: float) -> tuple[int, int]:
                     least = _scan(stage, slot)
                     bound[slot], hopes[slot] = least + mean[slot] + drift, FAR
                     if least <= best:
-                        other = _partner(stage, slot, least)
-                        first, second = (slot, other) if rank[slot] < rank[other] else (other, slot)
-                        ranks = rank[first] << 32 | rank[second]
-                        if least < best or ranks < best_ranks:
-                            best, best_ranks, a, b = least, ranks, first, second
+                        ties = ties + 1 if least == best else 1
+                        best, stage.tied[ties - 1] = least, slot
+    best_ranks = a = b = 1 << 62
+    for slot in stage.tied[:ties]:
+        other = _partner(stage, slot, best)
+        first, second = (slot, other) if rank[slot] < rank[other] else (other, slot)
+        if rank[first] << 32 | rank[second] < best_ranks:
+            best_ranks, a, b = rank[first] << 32 | rank[second], first, second
     return a, b
 
 
-@finite_step
+@step
 def _update_means(stage: Stage, clusters: int) -> float:
     """Return the largest rise of a mean."""
     total, mean, node = stage.total[0], stage.mean, stage.node
@@ -132,12 +136,12 @@ def _update_means(stage: Stage, clusters: int) -> float:
     rise = -FAR
     for slot in range(len(mean)):
         now = total[slot] * share
-        rise = max(rise, now - mean[slot] if mean[slot] > -FAR else -FAR)
+        rise = larger(rise, now - mean[slot] if mean[slot] > -FAR else -FAR)
         mean[slot] = now if node[slot] >= 0 else -FAR
     return rise
 
 
-@finite_step
+@step
 def _merge_rows(
     stage: Stage, layer: int, pair: tuple[int, int], weight: float, shift: float, clusters: int, new: Floats
 ) -> None:
@@ -153,7 +157,7 @@ def _merge_rows(
     total[a] = own_total
 
 
-@finite_step
+@step
 def _sum_rows(stage: Stage, largest: float) -> None:
     """Sum in fixed point, which gives the same bits in any order of the columns."""
     scale = 2.0**62 / (largest * len(stage.node))
@@ -214,5 +218,5 @@ def compact(stage: Stage, made: Ints, kept: Ints, out: Floats) -> float:
             line = out[layer, i]
             for j in range(len(kept)):
                 line[j] = gathered[np.uint64(kept[j])]
-                largest = max(largest, abs(line[j]))
+                largest = larger(largest, abs(line[j]))
     return largest

@@ -10,7 +10,9 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from llvmlite import ir
 from numba.core import event
+from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -23,8 +25,6 @@ _OPTIONS = {
     "no_cfunc_wrapper": True,
     "error_model": "numpy",
 }
-# Enough for LLVM to vectorise min and max, without letting it reorder sums.
-_FINITE = {"nnan", "nsz"}
 
 
 def kernel(function: Function) -> Function:
@@ -47,9 +47,20 @@ def view(function: Function) -> Function:
     return cast(Function, numba.njit(inline="always")(function))
 
 
-def finite_step(function: Function) -> Function:
-    """Compile a step that never meets NaN."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, fastmath=_FINITE, **_OPTIONS)(function))
+def _float_extreme(name: str) -> Callable[[float, float], float]:
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        kind = values[0].type
+        function = builder.module.declare_intrinsic(name, [kind], ir.FunctionType(kind, [kind, kind]))
+        return builder.call(function, values, fastmath=("nnan", "nsz"))
+
+    def define(typing: Any, a: Any, b: Any) -> Any:
+        return numba.float64(numba.float64, numba.float64), build
+
+    return cast(Callable[[float, float], float], intrinsic(define))
+
+
+# Loops that take the min or max of floats vectorise only with these, which must never meet NaN.
+smaller, larger = _float_extreme("llvm.minnum"), _float_extreme("llvm.maxnum")
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]

@@ -94,15 +94,14 @@ def _largest_bits(bits: Ints) -> int:
 
 @kernel
 def _is_plainly_valid(values: Floats) -> bool:
-    """Compare in tiles, so that reading down the columns stays in the cache."""
+    """Compare eight rows at a time, so that each cache line read down the columns is used whole."""
     size = len(values)
     valid = True
-    for top in range(0, size, _TILE):
-        for left in range(0, top + 1, _TILE):
-            for row in range(top, min(top + _TILE, size)):
-                for column in range(left, min(left + _TILE, size)):
-                    i, j = np.uint64(row), np.uint64(column)
-                    valid &= values[i, j] - values[j, i] == 0
+    for top in range(0, size, 8):
+        for column in range(min(top + 8, size)):
+            for offset in range(8):
+                row = np.uint64(min(top + offset, size - 1))
+                valid &= values[row, column] - values[column, row] == 0
     for row in range(size):
         valid &= values[row, row] == 0
     return valid
