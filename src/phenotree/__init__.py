@@ -9,10 +9,13 @@ from typing import TYPE_CHECKING
 from phenotree.version import __version__ as __version__
 
 _NAMES_BY_MODULE = {
-    "api": "compare demo infer",
+    "api": "check compare demo infer",
     "builders.build": "build_tree",
     "comparison.conflict": "conflicting_tips",
-    "comparison.consensus": "branch_support consensus_tree",
+    "comparison.consensus": "consensus_tree",
+    "comparison.support": "branch_support",
+    "formats.landmarks": "read_landmarks",
+    "shape.procrustes": "superimpose",
     "comparison.metrics": "compare_quartets compare_trees pairwise_tree_distances tree_distances_to",
     "comparison.patristic": "patristic_distances",
     "core.alignment": "Alignment",

@@ -48,7 +48,9 @@ class Moves(NamedTuple):
 def _to_tips(search: Search, port: int) -> Floats:
     far = search.link[port]
     line: Floats = (
-        search.distances[search.column[far]] if far < len(search.column) else search.averages[search.row[port]]
+        search.distances[search.column[far]]
+        if far < len(search.column)
+        else search.averages[search.row[port]]
     )
     return line
 
@@ -109,7 +111,10 @@ def measure(search: Search, stack: Ints) -> None:
                 line[tip] = 0.5 * (left[tip] + right[tip])
         first, second = beside[up, 0], beside[up, 1]
         search.across[up] = _average(search, first, second)
-        search.across[first], search.across[second] = _average(search, second, up), _average(search, first, up)
+        search.across[first], search.across[second] = (
+            _average(search, second, up),
+            _average(search, first, up),
+        )
 
 
 @inlined

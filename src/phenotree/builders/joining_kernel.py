@@ -194,7 +194,9 @@ def join_until(stage: Stage, left: int, largest: float, made: Ints, parent: Ints
         for layer in range(layers):
             _gather(stage, layer, a, made[:joins], stage.gathered[0])
             _gather(stage, layer, b, made[:joins], stage.gathered[1])
-            shift = weight * (1 - weight) * variance if layer else weight * to_a + (1 - weight) * (between - to_a)
+            shift = (
+                weight * (1 - weight) * variance if layer else weight * to_a + (1 - weight) * (between - to_a)
+            )
             _merge_rows(stage, layer, (a, b), weight, shift, clusters, stage.fresh[layer, row])
         for slot in (a, b):
             if stage.row[slot] >= 0:

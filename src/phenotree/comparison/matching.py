@@ -78,7 +78,9 @@ def _score_splits(score: Score, p: Any, ours: Any, theirs: Any, own: Any) -> Any
         return higher(_information(p, s, table), _information(q, r, table))
     # Of the two ratios in each way of lining the sides up, the lower has the smaller overlap.
     straight, crossed = lower(p, s), lower(q, r)
-    jaccard = higher(to_floats(straight) / to_floats(straight + q + r), to_floats(crossed) / to_floats(crossed + p + s))
+    jaccard = higher(
+        to_floats(straight) / to_floats(straight + q + r), to_floats(crossed) / to_floats(crossed + p + s)
+    )
     return jaccard if kind == JACCARD else jaccard * jaccard
 
 
@@ -91,7 +93,9 @@ class Rows(NamedTuple):
 
 
 @step
-def _best_pairing(score: Score, m: int, k: int, space: Workspace, rows: Rows, costs: Ints, solver: Solver) -> float:
+def _best_pairing(
+    score: Score, m: int, k: int, space: Workspace, rows: Rows, costs: Ints, solver: Solver
+) -> float:
     """Pair our ``m`` chosen splits with their ``k``; the shorter side is filled up with blanks."""
     size = max(m, k)
     width, stride = padded(size), padded(k)
@@ -104,7 +108,9 @@ def _best_pairing(score: Score, m: int, k: int, space: Workspace, rows: Rows, co
             low, high, own = first[row] * stride, (first[row] + ours[row]) * stride, score.own[ours[row]]
             for at in range(0, stride, LANES):
                 shared = load(running, high + at) - load(running, low + at)
-                scores = _score_splits(score, shared, repeat(ours[row]), load(theirs, at), load(rows.own, at) + own)
+                scores = _score_splits(
+                    score, shared, repeat(ours[row]), load(theirs, at), load(rows.own, at) + own
+                )
                 store(costs, row * width + at, to_ints(LARGEST_COST + 0.5 - scores * scale))
         for column in range(k if row < m else 0, size):
             costs[row * width + column] = LARGEST_COST
@@ -116,7 +122,10 @@ def _best_pairing(score: Score, m: int, k: int, space: Workspace, rows: Rows, co
         rows.shared[row] = rows.sizes[row] = 0
         if column < k:
             cell = first[row] * stride + column
-            rows.shared[row], rows.sizes[row] = running[cell + ours[row] * stride] - running[cell], theirs[column]
+            rows.shared[row], rows.sizes[row] = (
+                running[cell + ours[row] * stride] - running[cell],
+                theirs[column],
+            )
             rows.own[row] = score.own[ours[row]] + score.own[theirs[column]]
     for at in range(0, m, LANES):
         shared, sizes = load(rows.shared, at), load(rows.sizes, at)

@@ -13,7 +13,10 @@ _ROUNDING = 1e-11
 
 
 def _similarity(pairs: Pairs, kind: int) -> Floats:
-    return np.maximum(matching.best_totals(pairs, matching.make_score(kind, pairs.trees.num_taxa)), 0)
+    if kind not in pairs.matchings:
+        totals = matching.best_totals(pairs, matching.make_score(kind, pairs.trees.num_taxa))
+        pairs.matchings[kind] = np.maximum(totals, 0, out=totals)
+    return pairs.matchings[kind]
 
 
 def _most(pairs: Pairs, kind: int) -> Floats:

@@ -37,7 +37,7 @@ def split_and_warn(trees: Sequence[Tree]) -> SplitSet:
 
 def _warn_of_cut_tips(cut: Sequence[str]) -> None:
     if cut:
-        warnings.warn(f"Tips that the trees do not share were cut: {listing(cut)}.", PhenotreeWarning, 4)
+        warnings.warn(f"Tips that the trees do not share were cut: {listing(cut)}.", PhenotreeWarning, 3)
 
 
 def _by_tip_set(trees: Sequence[Tree]) -> list[list[int]]:
@@ -72,13 +72,17 @@ def all_pairs(trees: Sequence[Tree], metric: str, jobs: int | None) -> tuple[Flo
     return values, sorted(cut, key=label_key)
 
 
-def _against(tree: Tree, others: Sequence[Tree], metric: str, jobs: int | None) -> Floats:
+def against_one(
+    tree: Tree, others: Sequence[Tree], metric: str, jobs: int | None
+) -> tuple[Floats, list[str]]:
+    """Return a value for each of the others, and the tips that were cut from some pair."""
     values = np.empty(len(others))
     cut: set[str] = set()
     for rows in _by_tip_set(others):
-        values[rows] = _score_block([*(others[row] for row in rows), tree], len(rows), metric, jobs, cut)[:, 0]
-    _warn_of_cut_tips(sorted(cut, key=label_key))
-    return values
+        values[rows] = _score_block([*(others[row] for row in rows), tree], len(rows), metric, jobs, cut)[
+            :, 0
+        ]
+    return values, sorted(cut, key=label_key)
 
 
 def compare_trees(a: Tree | str, b: Tree | str, metric: str = "tree_distance") -> float:
@@ -90,14 +94,18 @@ def compare_trees(a: Tree | str, b: Tree | str, metric: str = "tree_distance") -
     trees have a tree distance near 0.85, not 1.
     """
     first, second = as_trees([a, b])
-    return float(_against(second, [first], metric, 1)[0])
+    values, cut = against_one(second, [first], metric, 1)
+    _warn_of_cut_tips(cut)
+    return float(values[0])
 
 
 def tree_distances_to(
     tree: Tree | str, others: Iterable[Tree | str], metric: str = "tree_distance", *, jobs: int | None = None
 ) -> Floats:
     """Return ``compare_trees(tree, other, metric)`` for each of the others, on every core."""
-    return _against(as_trees([tree])[0], as_trees(others), metric, jobs)
+    values, cut = against_one(as_trees([tree])[0], as_trees(others), metric, jobs)
+    _warn_of_cut_tips(cut)
+    return values
 
 
 def pairwise_tree_distances(

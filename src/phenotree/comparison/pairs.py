@@ -1,7 +1,7 @@
 """Which pairs of a set of trees are scored, and how the work is shared among threads."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -23,6 +23,8 @@ class Pairs:
     trees: SplitSet
     rows: int
     jobs: int | None = None
+    matchings: dict[int, Floats] = field(default_factory=dict)
+    """Best totals by kind of score, which several metrics share."""
 
     @property
     def first_column(self) -> int:

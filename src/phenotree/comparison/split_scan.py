@@ -1,5 +1,6 @@
 """The kernel that finds the splits of many trees and numbers them across the whole set."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -55,6 +56,7 @@ class Scratch(NamedTuple):
     """For each id, its last position among the splits."""
 
 
+@lru_cache(maxsize=4)
 def taxon_keys(taxa: int) -> Array:
     """Return 128 fixed random bits a taxon. Two splits collide with a chance of 2**-127."""
     keys = np.random.default_rng(0).integers(-(2**63), 2**63, size=(taxa, 2))

@@ -132,7 +132,10 @@ def where(typing: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
     kind = chosen if isinstance(chosen, Lanes) else otherwise
 
     def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        a, b = _spread(context, builder, values[1], chosen, kind), _spread(context, builder, values[2], otherwise, kind)
+        a, b = (
+            _spread(context, builder, values[1], chosen, kind),
+            _spread(context, builder, values[2], otherwise, kind),
+        )
         return builder.select(values[0], a, b)
 
     return kind(mask, chosen, otherwise), build
@@ -141,17 +144,23 @@ def where(typing: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
 @_intrinsic
 def repeat(typing: Any, number: Any) -> Any:
     """Return 32-bit lanes that all hold this number."""
-    return _INTS(number), lambda context, builder, _, values: _spread(context, builder, *values, number, _INTS)
+    return _INTS(number), lambda context, builder, _, values: _spread(
+        context, builder, *values, number, _INTS
+    )
 
 
 @_intrinsic
 def to_floats(typing: Any, lanes: Any) -> Any:
-    return _FLOATS(_INTS), lambda context, builder, _, values: builder.sitofp(*values, context.get_value_type(_FLOATS))
+    return _FLOATS(_INTS), lambda context, builder, _, values: builder.sitofp(
+        *values, context.get_value_type(_FLOATS)
+    )
 
 
 @_intrinsic
 def to_ints(typing: Any, lanes: Any) -> Any:
-    return _INTS(_FLOATS), lambda context, builder, _, values: builder.fptosi(*values, context.get_value_type(_INTS))
+    return _INTS(_FLOATS), lambda context, builder, _, values: builder.fptosi(
+        *values, context.get_value_type(_INTS)
+    )
 
 
 @_intrinsic

@@ -52,7 +52,11 @@ class DistanceMatrix:
     def trusted(cls, values: Floats, labels: tuple[str, ...], squared: bool = False) -> "DistanceMatrix":
         """Wrap an array that is valid by construction, without checking or copying it."""
         matrix = cls.__new__(cls)
-        matrix.values, matrix.labels, matrix.squared = read_only(np.ascontiguousarray(values)), labels, squared
+        matrix.values, matrix.labels, matrix.squared = (
+            read_only(np.ascontiguousarray(values)),
+            labels,
+            squared,
+        )
         return matrix
 
     @cached_property

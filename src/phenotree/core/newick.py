@@ -92,7 +92,9 @@ def _scan(data: bytes, source: str) -> tuple[scanner.Scan, int]:
 def format_newick(
     labels: Sequence[str], children: Sequence[Sequence[int]], lengths: Floats, inner: Mapping[int, str]
 ) -> str:
-    suffixes = ["" if math.isnan(length) else f":{length!r}".removesuffix(".0") for length in lengths.tolist()]
+    suffixes = [
+        "" if math.isnan(length) else f":{length!r}".removesuffix(".0") for length in lengths.tolist()
+    ]
     pieces = []
     pending: list[int | str] = [";", len(children) - 1]
     while pending:

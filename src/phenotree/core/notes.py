@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+MOST_NAMED = 12
+
 
 def listing(names: Iterable[object], most: int = 8) -> str:
     """Join names for a message, counting those past ``most``."""
@@ -21,7 +23,17 @@ class Note:
     items: tuple[str, ...] = ()
 
     def __str__(self) -> str:
-        return f"{self.message}: {listing(self.items, 12)}." if self.items else f"{self.message}."
+        return f"{self.message}: {listing(self.items, MOST_NAMED)}." if self.items else f"{self.message}."
+
+
+@dataclass(frozen=True)
+class Question(Note):
+    """Something ambiguous that would change the result, which only the user can settle."""
+
+    remedy: str = ""
+
+    def __str__(self) -> str:
+        return f"{super().__str__()} {self.remedy}"
 
 
 def note_on(message: str, items: Iterable[object]) -> list[Note]:

@@ -37,7 +37,9 @@ class Tree:
         self.labels = checked_labels(labels, "The tree")
         self.parent = read_only(np.array(parent, dtype=np.int32, ndmin=1))
         nodes = len(self.parent)
-        self.lengths = read_only(np.full(nodes, np.nan) if lengths is None else np.array(lengths, dtype=float))
+        self.lengths = read_only(
+            np.full(nodes, np.nan) if lengths is None else np.array(lengths, dtype=float)
+        )
         self.node_labels = dict(node_labels or {})
         if self.parent.ndim != 1 or self.lengths.shape != (nodes,) or np.isinf(self.lengths).any():
             raise InputError("A tree needs one parent and one length (finite, or NaN) for each node.")

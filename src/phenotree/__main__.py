@@ -1,0 +1,3 @@
+from phenotree.cli.main import main
+
+raise SystemExit(main())

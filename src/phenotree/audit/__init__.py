@@ -1,0 +1,1 @@
+"""Finds the faults of real tables: mends what is unambiguous, and asks about the rest."""

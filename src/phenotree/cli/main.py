@@ -1,0 +1,117 @@
+"""The commands, and the one place where errors become messages."""
+
+import logging
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+from cyclopts import App, CycloptsError, Group, Parameter
+
+from phenotree.core.errors import PhenotreeError
+from phenotree.studies.options import CompareOptions, InferOptions, InputOptions, RunOptions
+from phenotree.version import __version__
+
+app = App(
+    name="phenotree",
+    help="Trees of groups from photographs or measurements, with branch support, scored against a reference.",
+    version=__version__,
+    default_parameter=Parameter(negative=()),
+    help_format="plaintext",
+    group_parameters=Group("Options"),
+)
+
+Flat = Parameter(name="*")
+Out = Annotated[Path, Parameter(help="The folder for the report, figures and results.")]
+MaybeOut = Annotated[Path | None, Parameter(help="A folder for a report, figures and results.")]
+Json = Annotated[bool, Parameter(help="Print the result as JSON, and nothing else.")]
+Input = Annotated[Path, Parameter(help="An image folder, table, landmark file or distance matrix.")]
+
+
+def _run(study: str, sources: tuple[Any, ...], options: RunOptions, out: Path | None, as_json: bool) -> Any:
+    from phenotree.api import page_of, run_study
+    from phenotree.report.as_json import to_json
+    from phenotree.report.terminal import as_text, wrapped
+
+    result = run_study(study, sources, options, out)
+    page = page_of(result)
+    for note in page.notes:
+        print(wrapped(str(note), "- "), file=sys.stderr)
+    if page.notes:
+        print(file=sys.stderr)
+    if as_json:
+        sys.stdout.buffer.write(to_json(result))
+    else:
+        print(as_text(page), flush=True)
+    if out is not None:
+        print(f"\nThe report is {out / 'report.html'}", file=sys.stderr)
+    return result
+
+
+@app.command(sort_key=0)
+def demo(
+    *,
+    out: Out = Path("phenotree-demo"),
+    json: Json = False,
+    options: Annotated[RunOptions | None, Flat] = None,
+) -> None:
+    """Run the main job, offline, on a simulated study whose true tree is known."""
+    _run("demo", (), options or RunOptions(), out, json)
+
+
+@app.command(sort_key=1)
+def infer(
+    input: Input,
+    /,
+    *,
+    out: Out = Path("phenotree-results"),
+    json: Json = False,
+    options: Annotated[InferOptions | None, Flat] = None,
+) -> None:
+    """Build a tree of groups, measure its support, and score it against references."""
+    _run("infer", (input,), options or InferOptions(), out, json)
+
+
+@app.command(sort_key=2)
+def compare(
+    a: Annotated[Path, Parameter(help="A tree, a set of trees or a distance matrix.")],
+    b: Annotated[Path | None, Parameter(help="Another. Leave it out to compare all pairs in A.")] = None,
+    /,
+    *,
+    out: MaybeOut = None,
+    json: Json = False,
+    options: Annotated[CompareOptions | None, Flat] = None,
+) -> None:
+    """Compare trees by every metric, against chance, and find the tips that they disagree about."""
+    _run("compare", (a, b), options or CompareOptions(), out, json)
+
+
+@app.command(sort_key=3)
+def check(
+    input: Input,
+    /,
+    *,
+    out: MaybeOut = None,
+    json: Json = False,
+    options: Annotated[InputOptions | None, Flat] = None,
+) -> None:
+    """Audit the data. Exits with 2 if something in them needs a decision."""
+    if _run("check", (input,), options or InputOptions(), out, json).questions:
+        raise SystemExit(2)
+
+
+def main(arguments: list[str] | None = None) -> int:
+    notices = logging.getLogger("phenotree")
+    notices.handlers, notices.level = [logging.StreamHandler(sys.stderr)], logging.INFO
+    try:
+        command, bound, _ = app.parse_args(arguments, exit_on_error=False, print_error=False)
+        command(*bound.args, **bound.kwargs)
+    except (PhenotreeError, CycloptsError) as error:
+        from phenotree.report.terminal import printable
+
+        print(f"phenotree: {printable(str(error))}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        return 141
+    return 0

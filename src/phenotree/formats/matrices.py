@@ -1,0 +1,104 @@
+"""Reading and writing distance matrices in any of their formats."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from phenotree.core import executor
+from phenotree.core.arrays import Floats
+from phenotree.core.errors import InputError
+from phenotree.core.matrix import DistanceMatrix
+from phenotree.core.memory import require_memory
+from phenotree.formats.delimited import format_labels, format_numbers
+from phenotree.formats.matrix_text import find_layout, read_layout
+from phenotree.formats.phylip_matrix import COUNT_LINE, read_phylip
+from phenotree.core.saving import save
+from phenotree.formats.text import AnyPath, Document, file_kind, read_document
+
+_PHYLIP = (".phy", ".phylip", ".dist")
+
+
+def _labels_file(path: Path) -> Path:
+    return path.with_suffix(".labels.txt")
+
+
+def _checked(values: Floats, labels: tuple[str, ...], name: str) -> DistanceMatrix:
+    """Fill an empty triangle, or one of zeros, from the other."""
+    for half in (values, values.T):
+        if not any(np.nan_to_num(half[row, row + 1 :]).any() for row in range(len(half))):
+            for block in executor.blocks(len(half), 64):
+                rows = slice(block.start, block.stop)
+                half[rows, rows] = np.tril(half[rows, rows]) + np.tril(half[rows, rows], -1).T
+                half[: block.start, rows] = half[rows, : block.start].T
+            break
+    np.fill_diagonal(values, np.nan_to_num(values.diagonal()))
+    try:
+        return DistanceMatrix(values, labels)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+
+
+def _read_npy(path: Path) -> DistanceMatrix:
+    try:
+        require_memory(path.stat().st_size, f"Reading {path}")
+        values = np.load(path, allow_pickle=False).astype(np.float64, copy=False)
+    except (OSError, ValueError, EOFError, TypeError, AttributeError) as error:
+        raise InputError(f"{path} cannot be read as an array of numbers ({error}).") from None
+    if values.ndim != 2 or values.shape[0] != values.shape[1]:
+        raise InputError(f"{path} holds an array of shape {values.shape}. Save a square one.")
+    labels = [str(row) for row in range(1, len(values) + 1)]
+    if _labels_file(path).exists():
+        labels = [line.strip() for line in read_document(_labels_file(path)).lines() if line.strip()]
+    return _checked(values, tuple(labels), str(path))
+
+
+def matrix_in(document: Document, jobs: int | None = None) -> DistanceMatrix | None:
+    """Return the matrix that the text holds, or None if it holds something else."""
+    if count := COUNT_LINE.match(document.data):
+        return _checked(*read_phylip(document, int(count[1]), jobs), document.name)
+    layout = find_layout(document)
+    return _checked(*read_layout(document, layout, jobs), document.name) if layout else None
+
+
+def read_distances(path: AnyPath, *, jobs: int | None = None) -> DistanceMatrix:
+    """Read CSV, TSV, a workbook, PHYLIP or ``.npy``; square or one triangle.
+
+    The labels of ``x.npy`` are the lines of ``x.labels.txt`` if there is one, and otherwise 1, 2, 3...
+    """
+    if file_kind(path) == ".npy":
+        return _read_npy(Path(path))
+    matrix = matrix_in(read_document(path), jobs)
+    if matrix is None:
+        raise InputError(f"{path} is not a distance matrix. Put the same labels in its first row and column.")
+    return matrix
+
+
+def matrix_as_csv(matrix: DistanceMatrix, delimiter: str = ",") -> Iterator[bytes]:
+    labels, mark = list(format_labels(matrix.labels, delimiter)), delimiter.encode()
+    yield mark + mark.join(labels) + b"\n"
+    for label, row in zip(labels, matrix.values, strict=True):
+        yield from (label + mark, format_numbers(row, delimiter), b"\n")
+
+
+def _as_phylip(matrix: DistanceMatrix, lower: bool) -> Iterator[bytes]:
+    yield b"%d\n" % len(matrix)
+    for row, label in enumerate(matrix.labels):
+        numbers = format_numbers(matrix.values[row, : row if lower else None], " ")
+        yield f"{'_'.join(label.split()):<10} ".encode() + numbers + b"\n"
+
+
+def write_distances(matrix: DistanceMatrix, path: AnyPath, *, lower: bool = False) -> None:
+    """Write ``.csv``, ``.tsv``, ``.npy`` or PHYLIP (``.phy``; ``lower`` for a triangle), with every digit."""
+    path, kind = Path(path), Path(path).suffix.lower()
+    if lower and kind not in _PHYLIP:
+        raise InputError("Only PHYLIP files are written as a lower triangle. End the name in .phy.")
+    if kind == ".npy":
+        save(_labels_file(path), ["".join(f"{label}\n" for label in matrix.labels).encode()])
+        save(path, lambda file: np.save(file, matrix.values))
+    elif kind in _PHYLIP:
+        save(path, _as_phylip(matrix, lower))
+    elif kind in (".csv", ".tsv"):
+        save(path, matrix_as_csv(matrix, "," if kind == ".csv" else "\t"))
+    else:
+        raise InputError(f"{path} does not name a format. End it in .csv, .tsv, .phy or .npy.")

@@ -1,0 +1,73 @@
+"""A user's file, read once, as UTF-8."""
+
+import gzip
+import zlib
+from codecs import BOM_UTF8
+from collections.abc import Iterator
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from phenotree.core.errors import InputError
+from phenotree.core.memory import require_memory
+
+AnyPath = str | PathLike[str]
+
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "cp932"]
+
+
+@dataclass(frozen=True)
+class Document:
+    name: str
+    data: bytes
+    """UTF-8, in which every line ends in a newline."""
+    delimiter: str | None = None
+    """The separator of cells, where the kind of file settles it."""
+
+    def spans(self) -> Iterator[tuple[int, int, int]]:
+        """Yield each line's number and where it starts and stops."""
+        start, number = 0, 1
+        while (stop := self.data.find(b"\n", start)) >= 0:
+            yield number, start, stop
+            start, number = stop + 1, number + 1
+
+    def lines(self) -> Iterator[str]:
+        return (self.data[start : stop + 1].decode(errors="replace") for _, start, stop in self.spans())
+
+    def error(self, line: int, problem: str) -> InputError:
+        return InputError(f"{self.name}, line {line}: {problem}")
+
+
+def file_kind(path: AnyPath) -> str:
+    """Return the suffix in lower case, looking through ``.gz``."""
+    return Path(Path(path).name.lower().removesuffix(".gz")).suffix
+
+
+def read_document(path: AnyPath, sheet: str | None = None) -> Document:
+    path = Path(path)
+    try:
+        require_memory(2 * path.stat().st_size, f"Reading {path}", "Use a smaller file")
+        if file_kind(path) in WORKBOOKS:
+            from phenotree.formats.workbook import sheet_as_csv
+
+            return Document(str(path), sheet_as_csv(path, sheet), ",")
+        data = gzip.decompress(path.read_bytes()) if path.suffix.lower() == ".gz" else path.read_bytes()
+    except FileNotFoundError:
+        raise InputError(f"{path} does not exist. Check the path.") from None
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"{path} cannot be read ({getattr(error, 'strerror', None) or error}).") from None
+    # Data is full of punctuation, which the default threshold would take for a wrong encoding.
+    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100).best()
+    if match is not None and match.encoding != "utf_8":
+        data = match.output()
+    if match is None or b"\0" in data[:10_000]:
+        raise InputError(f"{path} is not text that phenotree can read. Save it as UTF-8 text or CSV.")
+    data = data.removeprefix(BOM_UTF8)
+    if not data or data.isspace():
+        raise InputError(f"{path} is empty. Check that it was saved whole.")
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return Document(str(path), data if data.endswith(b"\n") else data + b"\n")

@@ -1,0 +1,1 @@
+"""Figures, written as SVG, in which labels stay text in any script."""

@@ -1,0 +1,70 @@
+"""Bootstrap trees of two kinds.
+
+Resampling specimens measures sampling error alone: with enough of them it supports any branch of the
+true means, even one that arose by chance. Resampling traits asks whether the traits agree on it.
+"""
+
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from phenotree.builders.build import build_tree
+from phenotree.core import executor
+from phenotree.core.arrays import Floats
+from phenotree.core.matrix import DistanceMatrix
+from phenotree.core.tree import Tree
+from phenotree.distances.space import Space
+from phenotree.groups.covariance import principal_axes
+from phenotree.groups.moments import LEAST_FREEDOM, freedom, members, residuals
+from phenotree.resampling.draws import bootstrap_counts, generator, resampled_means
+
+_GROUPS_WORTH_THREADS = 60
+
+Replicates = Callable[[np.random.Generator, int], Iterable[DistanceMatrix]]
+
+
+def default_replicates(tips: int) -> int:
+    return 1000 if tips <= 200 else 200 if tips <= 1000 else 100
+
+
+def replicate_trees(
+    draw: Replicates, purpose: str, tips: int, method: str, count: int, seed: int, jobs: int | None
+) -> list[Tree]:
+    """Build a tree from each drawn matrix, passing over any in which a distance is undefined."""
+
+    def build_block(block: range) -> list[Tree]:
+        matrices = draw(generator(seed, purpose, block.start), len(block))
+        return [build_tree(matrix, method) for matrix in matrices if not np.isnan(matrix.largest)]
+
+    # Small trees spend their time in Python, where threads only get in each other's way.
+    threads = jobs if tips >= _GROUPS_WORTH_THREADS else 1
+    built = executor.run(build_block, executor.blocks(count, 100 if tips <= 200 else 25), threads)
+    return [tree for trees in built for tree in trees]
+
+
+def specimen_replicates(space: Space) -> Replicates:
+    """Resample specimens within their groups. The whitening and any adjustment stay fixed."""
+    groups = [space.points.values[rows] for rows in members(space.points.group_index)]
+    return lambda rng, count: map(space.with_resampled_means, resampled_means(rng, count, groups))
+
+
+def _independent_axes(space: Space) -> Floats:
+    """Return the means on axes that are uncorrelated within groups, where those can be found.
+
+    Correlated traits would vote as a bloc and lend false support. A rotation changes no distance.
+    """
+    points = space.points
+    if space.covariance or freedom(points) < LEAST_FREEDOM or np.isnan(space.means).any():
+        return space.means
+    _, axes = principal_axes(residuals(points.values, points.group_index), freedom(points))
+    rotated = space.means @ axes
+    rest = space.means - rotated @ axes.T
+    return np.hstack([rotated, rest]) if axes.shape[1] < len(axes) else rotated
+
+
+def trait_replicates(space: Space) -> Replicates:
+    means = _independent_axes(space)
+    axes = means.shape[1]
+    return lambda rng, count: (
+        space.with_axis_counts(row, means) for row in bootstrap_counts(rng, count, axes, axes)
+    )

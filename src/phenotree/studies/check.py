@@ -1,0 +1,46 @@
+"""``check``: the audit alone."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from phenotree.core.matrix import DistanceMatrix
+from phenotree.core.notes import Note, Question
+from phenotree.groups.gaps import drop_lacking_traits
+from phenotree.groups.moments import LEAST_FREEDOM, freedom
+from phenotree.groups.variation import Variation, partition
+from phenotree.studies.inputs.collection import collect
+from phenotree.studies.inputs.sources import name_of, read_input
+from phenotree.studies.options import InputOptions
+from phenotree.studies.result import Provenance, provenance
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    source: str
+    specimens: int
+    group_sizes: dict[str, int]
+    traits: tuple[str, ...]
+    variation: Variation | None
+    notes: list[Note]
+    questions: list[Question]
+    """What would stop another command, each with the option that settles it."""
+    provenance: Provenance
+
+
+def check(source: Any, options: InputOptions) -> CheckResult:
+    name, given = name_of(source, "the input"), read_input(source, options)
+    if isinstance(given, DistanceMatrix):
+        given.require_complete()
+        return CheckResult(name, 0, dict.fromkeys(given.labels, 0), (), None, [], [], provenance(options))
+    collection = collect(given, options)
+    specimens, lacking = drop_lacking_traits(collection.specimens)
+    return CheckResult(
+        source=name,
+        specimens=len(specimens),
+        group_sizes=dict(zip(specimens.group_labels, specimens.group_sizes.tolist(), strict=True)),
+        traits=specimens.traits,
+        variation=partition(specimens) if freedom(specimens) >= LEAST_FREEDOM else None,
+        notes=[note for note in collection.notes + lacking if not isinstance(note, Question)],
+        questions=[note for note in collection.notes if isinstance(note, Question)],
+        provenance=provenance(options),
+    )

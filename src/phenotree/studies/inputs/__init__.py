@@ -1,0 +1,1 @@
+"""From what the user gives to audited specimens, a matrix or trees."""

@@ -1,0 +1,164 @@
+"""Works out what kind of thing an input is, and reads it."""
+
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from phenotree.core.errors import InputError
+from phenotree.core.landmarks import Landmarks
+from phenotree.core.matrix import DistanceMatrix
+from phenotree.core.notes import Note
+from phenotree.core.specimens import Specimens
+from phenotree.core.tree import Tree
+from phenotree.formats.table import Column, Table, from_frame
+from phenotree.formats.text import Document, file_kind, read_document
+from phenotree.formats.trees import holds_trees, trees_in
+from phenotree.studies.options import InputOptions
+
+
+@dataclass(frozen=True)
+class Pictures:
+    folder: Path
+    paths: list[Path]
+
+
+@dataclass(frozen=True)
+class Records:
+    """A row a specimen. Pictures and landmarks, if any, stand in the order of the rows."""
+
+    table: Table
+    content: Pictures | Landmarks | None = None
+    notes: list[Note] = field(default_factory=list)
+
+
+def is_path(source: Any) -> bool:
+    return isinstance(source, str | PathLike)
+
+
+def is_frame(source: Any) -> bool:
+    return hasattr(source, "columns") and hasattr(source, "to_numpy")
+
+
+def name_of(source: Any, otherwise: str) -> str:
+    """Return the name to show: no folders, which would say more about a machine than about the study."""
+    return Path(source).resolve().name if is_path(source) and not is_newick(source) else otherwise
+
+
+def is_newick(source: Any) -> bool:
+    return (
+        isinstance(source, str) and source.lstrip().startswith(("(", "[")) and source.rstrip().endswith(";")
+    )
+
+
+def _frame_as_matrix(frame: Any) -> DistanceMatrix | None:
+    labels = [str(name) for name in frame.columns]
+    rows = [str(name) for name in getattr(frame, "index", ())] if len(frame) == len(labels) else []
+    if sorted(rows) != sorted(labels) or frame.to_numpy().dtype.kind not in "fiu":
+        return None
+    position = {label: row for row, label in enumerate(rows)}
+    return DistanceMatrix(frame.to_numpy()[[position[label] for label in labels]], labels)
+
+
+def _records_of(
+    source: str, columns: dict[str, tuple[str, ...]], content: Pictures | Landmarks, notes: list[Note]
+) -> Records:
+    made = tuple(Column.of_text(name, cells) for name, cells in columns.items())
+    return Records(Table(source, made, np.arange(1, made[0].size + 1), place="specimen"), content, notes)
+
+
+def _landmark_records(landmarks: Landmarks, source: str, notes: list[Note]) -> Records:
+    columns = dict(landmarks.attributes)
+    if not any(name.lower() == "id" for name in columns):
+        columns["id"] = landmarks.ids
+    return _records_of(source, columns, landmarks, notes)
+
+
+def _table_records(table: Table, notes: list[Note], options: InputOptions) -> Records:
+    from phenotree.formats.landmark_table import landmarks_in_table
+    from phenotree.formats.landmarks import mark_missing
+
+    landmarks = None if options.traits else landmarks_in_table(table)
+    return (
+        _landmark_records(mark_missing(landmarks), table.source, notes)
+        if landmarks
+        else Records(table, None, notes)
+    )
+
+
+def _folder_records(folder: Path) -> Records:
+    from phenotree.formats.image_folder import list_pictures
+
+    paths, notes = list_pictures(folder)
+    columns = {
+        "file": tuple(path.as_posix() for path in paths),
+        "folder": tuple(path.parts[0] if len(path.parts) > 1 else "" for path in paths),
+    }
+    return _records_of(str(folder), columns, Pictures(folder, paths), notes)
+
+
+def _document_input(document: Document, options: InputOptions) -> Records | DistanceMatrix:
+    from phenotree.formats.csv_table import read_table
+    from phenotree.formats.landmarks import landmarks_in
+    from phenotree.formats.matrices import matrix_in
+
+    if landmarks := landmarks_in(document):
+        return _landmark_records(landmarks, document.name, [])
+    if holds_trees(document):
+        raise InputError(f"{document.name} holds trees. Give it to --reference, or to the command compare.")
+    matrix = None if options.group else matrix_in(document, options.jobs)
+    return matrix if matrix is not None else _table_records(*read_table(document, options.decimal), options)
+
+
+def read_input(source: Any, options: InputOptions) -> Records | Specimens | DistanceMatrix:
+    if isinstance(source, Specimens | DistanceMatrix):
+        return source
+    if isinstance(source, Landmarks):
+        return _landmark_records(source, "The landmarks", [])
+    if is_frame(source):
+        matrix = None if options.group else _frame_as_matrix(source)
+        return matrix if matrix is not None else _table_records(from_frame(source), [], options)
+    if not is_path(source):
+        raise InputError("Give the input as a path, a data frame, Specimens or a DistanceMatrix.")
+    if Path(source).is_dir():
+        return _folder_records(Path(source))
+    if file_kind(source) == ".npy":
+        from phenotree.formats.matrices import read_distances
+
+        return read_distances(source)
+    return _document_input(read_document(source, options.sheet), options)
+
+
+def read_side_table(source: Any, decimal: str | None = None) -> Table:
+    """Read a table that an option names."""
+    from phenotree.formats.csv_table import read_table
+
+    return from_frame(source) if is_frame(source) else read_table(read_document(source), decimal)[0]
+
+
+def read_trees_or_matrix(source: Any, jobs: int | None) -> list[Tree] | DistanceMatrix:
+    if isinstance(source, DistanceMatrix):
+        return source
+    if isinstance(source, Tree) or is_newick(source):
+        return [source if isinstance(source, Tree) else Tree.from_newick(source)]
+    if isinstance(source, list | tuple) and source:
+        from phenotree.core.tree import as_trees
+
+        return as_trees(source)
+    if is_frame(source) and (matrix := _frame_as_matrix(source)) is not None:
+        return matrix
+    if not is_path(source):
+        raise InputError("Give a tree or a distance matrix, or the path of one.")
+    document = None if file_kind(source) == ".npy" else read_document(source)
+    if document and holds_trees(document):
+        return trees_in(document)
+    from phenotree.formats.matrices import matrix_in, read_distances
+
+    matrix = matrix_in(document, jobs) if document else read_distances(source)
+    if matrix is None:
+        raise InputError(
+            f"{source} holds neither a tree nor a distance matrix. Give Newick, NEXUS or a labelled matrix."
+        )
+    return matrix

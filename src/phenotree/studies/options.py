@@ -1,0 +1,142 @@
+"""Every option, written once. The command line and the Python functions both read these classes."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Any, Literal, get_args, get_origin
+
+from phenotree.builders.table import BUILDERS
+from phenotree.comparison.table import METRICS
+from phenotree.core.errors import InputError
+from phenotree.distances.table import DISTANCES
+from phenotree.vision.table import DEFAULT_ENCODER, ENCODERS
+
+if TYPE_CHECKING:
+    MethodName = DistanceName = MetricName = EncoderName = str
+    Source = Any
+else:
+    MethodName, DistanceName = Literal[tuple(BUILDERS)], Literal[tuple(DISTANCES)]
+    MetricName, EncoderName = Literal[tuple(METRICS)], Literal[tuple(ENCODERS)]
+    Source = str  # a path on the command line; in Python also a value such as a data frame
+
+
+@dataclass(kw_only=True)
+class RunOptions:
+    seed: int = 0
+    """The seed of all random draws."""
+    jobs: int | None = None
+    """Threads to use; every core by default. Results do not depend on it."""
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            value, flag = getattr(self, field.name), "--" + field.name.replace("_", "-")
+            kinds = get_args(field.type) if get_origin(field.type) not in (Literal, Sequence) else ()
+            if get_origin(field.type) is Sequence:
+                value = [] if value is None else list(value) if isinstance(value, list | tuple) else [value]
+                setattr(
+                    self,
+                    field.name,
+                    [os.fspath(one) if isinstance(one, os.PathLike) else one for one in value],
+                )
+            elif isinstance(value, int) and value < 0:
+                raise InputError(f"{flag} is {value}; give 0 or more.")
+            for kind in (field.type, *kinds):
+                if get_origin(kind) is Literal and value is not None and value not in get_args(kind):
+                    raise InputError(f"{flag} cannot be {value!r}. Choose from: {', '.join(get_args(kind))}.")
+
+
+@dataclass(kw_only=True)
+class LabelOptions(RunOptions):
+    rename: Sequence[Source] = ()
+    """Renames groups and reference tips: a table of old and new labels, or REGEX=REPLACEMENT. Repeatable."""
+
+
+@dataclass(kw_only=True)
+class InputOptions(LabelOptions):
+    group: str | None = None
+    """The column that names each specimen's group. Found by its name if there is no doubt."""
+    sex: str | None = None
+    """The column of sexes to adjust for, or 'none'. A column called sex is used by default."""
+    traits: Sequence[str] = ()
+    """Columns to use: names, ranges such as GOL:AVR and ratios such as XCB/GOL, parted by commas."""
+    covariate: Sequence[str] = ()
+    """Columns to adjust for, such as age or body length."""
+    remove_size: bool = False
+    """Compare shape alone, as log-shape ratios."""
+    metadata: Source | None = None
+    """A second table to join, on whichever column matches the specimens or the groups."""
+    on: str | None = None
+    """The column of --metadata to join on, or COLUMN=METADATA_COLUMN."""
+    where: Sequence[str] = ()
+    """Keeps the rows that meet a condition, such as 'Sex = M' or 'age >= 18'. Repeatable."""
+    exclude: Sequence[str] = ()
+    """Identifiers of specimens, or names of groups, to leave out."""
+    min_specimens: int = 1
+    """Leave out groups with fewer specimens than this."""
+    missing: Sequence[str] = ()
+    """What else means a missing value: CODE for all traits, or TRAIT=CODE."""
+    real_values: Sequence[str] = ()
+    """Traits whose zeros, and values such as -99, are measurements; or 'all'."""
+    slips: Literal["ask", "mend", "drop", "keep"] = "ask"
+    """What to do with values that are out tenfold. By default clear slips are mended and others stop the run."""
+    outliers: Literal["ask", "drop", "keep"] = "ask"
+    """What to do with outliers. By default they are named, and one that would shift its group stops the run."""
+    keep_duplicates: bool = False
+    """Count repeated specimens every time."""
+    decimal: Literal[".", ","] | None = None
+    """The decimal mark, where a table leaves it in doubt."""
+    sheet: str | None = None
+    """The sheet of a workbook."""
+    points: str | None = None
+    """The landmarks to use, counted from 1, such as 1-9,15-28."""
+    sliders: Source | None = None
+    """A table of semilandmarks (before, slide, after), counted after --points. By default the curves of a TPS file slide."""
+    encoder: EncoderName = DEFAULT_ENCODER
+    """The network that turns a picture into traits."""
+
+
+@dataclass(kw_only=True)
+class ScoreOptions(RunOptions):
+    permutations: int | None = None
+    """Shuffles of the labels behind each chance level: 999 up to 200 tips, and fewer above."""
+
+
+@dataclass(kw_only=True)
+class InferOptions(ScoreOptions, InputOptions):
+    reference: Sequence[Source] = ()
+    """A tree or distance matrix to score the result against. Repeatable."""
+    distance: DistanceName | None = None
+    """By default mahalanobis, or zscore where there is one row a group."""
+    method: MethodName = "nj"
+    """How the tree is built."""
+    outgroup: Sequence[str] = ()
+    """The group or groups on which to root. By default the tree is rooted at its midpoint."""
+    bootstrap: int | None = None
+    """Replicates of each kind: 1,000 up to 200 groups, and fewer above. 0 turns support off."""
+    heritability: float = 1.0
+    """The heritability assumed for Fst. At 1, Fst is a minimum."""
+    coordinates: Source | None = None
+    """A table of groups with latitude and longitude, for a geography baseline. Such columns in the input also serve."""
+
+
+@dataclass(kw_only=True)
+class CompareOptions(ScoreOptions, LabelOptions):
+    metric: Sequence[MetricName] = ()
+    """The metrics to compute. By default all for two trees, and tree_distance for a set."""
+    control: Source | None = None
+    """A third matrix or tree to hold constant, for a partial Mantel test."""
+    consensus: Literal["majority", "strict"] = "majority"
+    """The consensus of a set of trees."""
+    burn_in: float = 0
+    """Trees to skip at the start of a set: a count, or a share below 1."""
+
+
+def comma_separated(values: Sequence[str], whole: Sequence[str] = ()) -> list[str]:
+    """Split each value at its commas, unless it is one of the ``whole`` names."""
+    texts = map(str, values)
+    return [
+        part.strip()
+        for text in texts
+        for part in ([text] if text in whole else text.split(","))
+        if part.strip()
+    ]

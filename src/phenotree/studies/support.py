@@ -1,0 +1,120 @@
+"""Which branches of an inferred tree hold."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from phenotree.comparison.splits import LEAST_TIPS, SplitSet, split_trees
+from phenotree.comparison.support import by_node, felsenstein_support, transfer_support
+from phenotree.core.arrays import Bools, Floats
+from phenotree.core.notes import Note, note_on
+from phenotree.core.tree import Tree
+from phenotree.distances.space import Space
+from phenotree.groups.moments import freedom
+from phenotree.resampling.bootstrap import (
+    default_replicates,
+    replicate_trees,
+    specimen_replicates,
+    trait_replicates,
+)
+from phenotree.studies.options import InferOptions
+from phenotree.studies.result import NOT_IN_JSON
+
+THRESHOLD = 0.7
+LEAST_TRAITS = 4
+
+
+@dataclass(frozen=True)
+class Branch:
+    tips: tuple[str, ...]
+    """The smaller side of the branch."""
+    specimens: float
+    traits: float
+    """The share of each kind of replicate that holds the branch; NaN if that kind could not be drawn."""
+    transfer: float
+    """The lower of the two transfer supports."""
+    supported: bool
+
+
+@dataclass(frozen=True)
+class Support:
+    replicates: int
+    threshold: float
+    kinds: tuple[str, ...]
+    branches: list[Branch]
+    by_node: dict[str, Floats] = field(metadata=NOT_IN_JSON)
+    supported: Bools = field(metadata=NOT_IN_JSON)
+    trees: dict[str, list[Tree]] = field(metadata=NOT_IN_JSON)
+
+    @property
+    def lower(self) -> Floats:
+        """For each node, the lower of its supports."""
+        lowest: Floats = np.min(list(self.by_node.values()), axis=0)
+        return lowest
+
+
+def smaller_side(splits: SplitSet, split: int) -> tuple[str, ...]:
+    """Return the labels on the smaller side of a split of the first tree."""
+    side = np.sort(splits.side(0, split))
+    if (2 * len(side), side[0]) > (splits.num_taxa, 0):
+        side = np.setdiff1d(np.arange(splits.num_taxa), side, True)
+    return tuple(splits.labels[taxon] for taxon in side)
+
+
+def measure_support(tree: Tree, space: Space, options: InferOptions) -> tuple[Support | None, list[Note]]:
+    count = default_replicates(tree.num_tips) if options.bootstrap is None else options.bootstrap
+    if not count or tree.num_tips < LEAST_TIPS:
+        return None, []
+    points, kinds, notes = space.points, {}, []
+    if 2 * freedom(points) >= tree.num_tips:
+        kinds["specimens"] = specimen_replicates(space)
+        single = np.array(points.group_labels)[points.group_sizes == 1]
+        notes += note_on(
+            "Groups of one specimen, whose sampling error is unknown, so support near them is too high",
+            single,
+        )
+    else:
+        notes.append(
+            Note(
+                "Most groups are a single row, so specimens cannot be resampled and no branch is called supported"
+            )
+        )
+    if len(points.traits) >= LEAST_TRAITS:
+        kinds["traits"] = trait_replicates(space)
+    else:
+        notes.append(
+            Note(
+                f"Fewer than {LEAST_TRAITS} traits are too few to resample, so no branch is called supported"
+            )
+        )
+    built = {
+        kind: replicate_trees(draw, kind, tree.num_tips, options.method, count, options.seed, options.jobs)
+        for kind, draw in kinds.items()
+    }
+    notes += note_on(
+        "Replicates passed over because some pair of groups shared no trait in them",
+        (f"{count - len(trees):,}" for trees in built.values() if len(trees) < count),
+    )
+    sets = {kind: split_trees([tree, *trees]) for kind, trees in built.items() if trees}
+    if not sets:
+        return None, notes
+    own = next(iter(sets.values()))
+    shares = {kind: felsenstein_support(splits) for kind, splits in sets.items()}
+    transfer = np.min([transfer_support(splits, options.jobs) for splits in sets.values()], axis=0)
+    specimens, traits = (shares.get(kind, np.full(len(transfer), np.nan)) for kind in ("specimens", "traits"))
+    supported = (specimens >= THRESHOLD) & (traits >= THRESHOLD)
+    branches = [
+        Branch(
+            smaller_side(own, at),
+            float(specimens[at]),
+            float(traits[at]),
+            float(transfer[at]),
+            bool(supported[at]),
+        )
+        for at in range(len(transfer))
+    ]
+    nodes = {kind: by_node(tree, own, values) for kind, values in shares.items()}
+    branches.sort(key=lambda branch: (len(branch.tips), branch.tips))
+    return Support(
+        count, THRESHOLD, tuple(sets), branches, nodes, by_node(tree, own, supported * 1.0) == 1, built
+    ), notes
