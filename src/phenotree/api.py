@@ -9,13 +9,22 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from phenotree.core.errors import InputError
 from phenotree.report.folder import check_folder, write_folder
 from phenotree.report.page import Page
-from phenotree.studies.options import CompareOptions, InferOptions, InputOptions, RunOptions
+from phenotree.studies.options import (
+    CompareOptions,
+    InferOptions,
+    InputOptions,
+    KeyOptions,
+    RunOptions,
+    SeparabilityOptions,
+)
 from phenotree.studies.result import reproducibly
 
 if TYPE_CHECKING:
     from phenotree.studies.check import CheckResult
     from phenotree.studies.compare import PairResult, SetResult
     from phenotree.studies.infer import InferResult
+    from phenotree.studies.key import KeyResult
+    from phenotree.studies.separability import SeparabilityResult
 
 Out = str | PathLike[str] | None
 Options = TypeVar("Options", bound=RunOptions)
@@ -91,4 +100,18 @@ def compare(a: Any, b: Any = None, *, out: Out = None, **options: Any) -> "PairR
 def check(source: Any, *, out: Out = None, **options: Any) -> "CheckResult":
     """Audit an input. The result's ``questions`` are what would stop another command."""
     result: CheckResult = run_study("check", (source,), _options(InputOptions, options), out)
+    return result
+
+
+def key(source: Any, *, out: Out = None, **options: Any) -> "KeyResult":
+    """Grow a decision-tree key on a table. The option ``--class`` is spelt ``class_``."""
+    result: KeyResult = run_study("key", (source,), _options(KeyOptions, options), out)
+    return result
+
+
+def separability(source: Any, *, out: Out = None, **options: Any) -> "SeparabilityResult":
+    """Measure by cross-validation how well the groups can be told apart. No model or prediction is kept."""
+    result: SeparabilityResult = run_study(
+        "separability", (source,), _options(SeparabilityOptions, options), out
+    )
     return result

@@ -8,7 +8,14 @@ from typing import Annotated, Any
 from cyclopts import App, CycloptsError, Group, Parameter
 
 from phenotree.core.errors import PhenotreeError
-from phenotree.studies.options import CompareOptions, InferOptions, InputOptions, RunOptions
+from phenotree.studies.options import (
+    CompareOptions,
+    InferOptions,
+    InputOptions,
+    KeyOptions,
+    RunOptions,
+    SeparabilityOptions,
+)
 from phenotree.version import __version__
 
 app = App(
@@ -97,6 +104,32 @@ def check(
     """Audit the data. Exits with 2 if something in them needs a decision."""
     if _run("check", (input,), options or InputOptions(), out, json).questions:
         raise SystemExit(2)
+
+
+@app.command(sort_key=4)
+def key(
+    table: Annotated[Path, Parameter(help="A table of specimens or of group means.")],
+    /,
+    *,
+    out: MaybeOut = None,
+    json: Json = False,
+    options: Annotated[KeyOptions | None, Flat] = None,
+) -> None:
+    """Grow a decision-tree key, and say how far it can be trusted."""
+    _run("key", (table,), options or KeyOptions(), out, json)
+
+
+@app.command(sort_key=5)
+def separability(
+    input: Input,
+    /,
+    *,
+    out: MaybeOut = None,
+    json: Json = False,
+    options: Annotated[SeparabilityOptions | None, Flat] = None,
+) -> None:
+    """Measure how well the groups of a labelled study can be told apart."""
+    _run("separability", (input,), options or SeparabilityOptions(), out, json)
 
 
 def main(arguments: list[str] | None = None) -> int:

@@ -22,6 +22,7 @@ class Specimens:
         covariates: Numbers to adjust for, by name. A category is coded 0 and 1; NaN is unknown.
         same_unit: Whether all traits share one unit, as coordinates and embeddings do. Such traits are
             never scaled one by one.
+        levels: The states of each categorical trait, whose values are positions among them.
         rows: Where each specimen stood before any were left out or sorted.
         group_labels: The distinct groups, sorted.
         group_index: Each specimen's position in ``group_labels``.
@@ -40,6 +41,7 @@ class Specimens:
         same_unit: bool = False,
     ) -> None:
         self.same_unit = same_unit
+        self.levels: Mapping[str, tuple[str, ...]] = {}
         try:
             self.values = read_only(np.ascontiguousarray(values, dtype=np.float64))
             self.covariates = {name: np.array(column, float) for name, column in (covariates or {}).items()}
@@ -79,7 +81,7 @@ class Specimens:
             {name: column[kept_rows] for name, column in self.covariates.items()},
             self.same_unit,
         )
-        taken.rows = self.rows[kept_rows]
+        taken.rows, taken.levels = self.rows[kept_rows], self.levels
         return taken
 
     def with_values(self, values: Floats, traits: Iterable[str] | None = None) -> "Specimens":

@@ -6,6 +6,7 @@ import numpy as np
 
 from phenotree.core.arrays import Floats
 from phenotree.core.kernel import kernel
+from phenotree.core.labels import label_order
 from phenotree.core.matrix import DistanceMatrix
 from phenotree.distances.space import euclidean
 
@@ -114,3 +115,12 @@ def nonmetric_map(matrix: DistanceMatrix) -> Map:
     axes = np.linalg.eigh(points.T @ points)[1][:, ::-1]
     points = with_fixed_signs(points @ axes)
     return Map(matrix.labels, points, "non-metric", *ranking.badness(points))
+
+
+def best_map(matrix: DistanceMatrix) -> Map | None:
+    """Return a non-metric map where that is sound and quick, else a classical one, or None past 1,000 points."""
+    if not 3 <= len(matrix) <= 1000:
+        return None
+    matrix = matrix.take(label_order(matrix.labels))
+    # With few points, a non-metric map collapses into clusters that fit any order.
+    return nonmetric_map(matrix) if 10 <= len(matrix) <= 200 else classical_map(matrix)

@@ -8,7 +8,7 @@ from phenotree.core.arrays import Bools, Floats, Ints
 from phenotree.core.errors import InputError
 from phenotree.core.notes import Note, note_on
 from phenotree.core.specimens import Specimens
-from phenotree.groups.moments import column_means, column_spreads, group_means, residuals
+from phenotree.groups.moments import column_means, column_spreads, group_means, means_and_counts, residuals
 
 
 @dataclass(frozen=True)
@@ -89,3 +89,12 @@ def remove_size(specimens: Specimens) -> tuple[Specimens, list[Note]]:
     typical = column_means(logs)
     size = column_means((logs - typical).T) + typical.mean()
     return kept.with_values(logs - size[:, None]), notes
+
+
+def pooled_means(specimens: Specimens, sample_sizes: Floats) -> Specimens:
+    """Pool a group's rows of published means, such as one for each sex, by their sample sizes."""
+    weights = np.where(np.isnan(specimens.values), np.nan, sample_sizes[specimens.rows, None])
+    weighted, weight = (
+        means_and_counts(part, specimens.group_index)[0] for part in (specimens.values * weights, weights)
+    )
+    return Specimens(weighted / weight, specimens.group_labels, specimens.traits, specimens.group_labels)

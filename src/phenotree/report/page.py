@@ -17,6 +17,8 @@ class Grid:
     in_terminal: bool = False
     folded: bool = False
     """Whether the reader must open it."""
+    prose: bool = False
+    """Whether the cells are words, to be set on the left."""
 
 
 @dataclass(frozen=True)

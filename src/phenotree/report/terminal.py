@@ -33,7 +33,10 @@ def _aligned(grid: Grid) -> str:
     rows = [grid.headings, *grid.rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = (
-        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]).rstrip() for row in rows
+        "  ".join(
+            [row[0].ljust(widths[0]), *map(str.ljust if grid.prose else str.rjust, row[1:], widths[1:])]
+        ).rstrip()
+        for row in rows
     )
     return printable("\n".join(lines))
 

@@ -52,7 +52,13 @@ class Side:
         """Return the tree of these tips under the given labels. A bare matrix is cut first and then joined."""
         rows = find_labels(tips, self.labels)
         if self.trees or self.matrix is None:
-            return keep_tips(self.trees[0], rows, labels)
+            tree = keep_tips(self.trees[0], rows, labels)
+            # Three branches at the top mark an unrooted tree, which reads better from its middle.
+            return (
+                midpoint_root(tree)
+                if (tree.parent == tree.num_nodes - 1).sum() == 3 and tree.has_lengths
+                else tree
+            )
         return midpoint_root(build_tree(DistanceMatrix.trusted(self.matrix.take(rows).values, labels)))
 
     def distances(self, tree: Tree) -> DistanceMatrix | None:

@@ -18,11 +18,11 @@ from phenotree.core.matrix import DistanceMatrix
 from phenotree.core.notes import Note, counted, note_on
 from phenotree.core.reshape import keep_tips, midpoint_root, outgroup_root
 from phenotree.core.tree import Tree
-from phenotree.distances.maps import Map, classical_map, nonmetric_map
+from phenotree.distances.maps import Map, best_map
 from phenotree.distances.space import Space
 from phenotree.distances.traits import default_distance, fit_space, why_not_whitened
 from phenotree.distances.variates import Variates, canonical_variates
-from phenotree.groups.adjustment import adjust
+from phenotree.groups.adjustment import adjust, pooled_means
 from phenotree.groups.gaps import drop_lacking_traits
 from phenotree.groups.moments import LEAST_FREEDOM, freedom, group_means
 from phenotree.groups.variation import Fst, Variation, partition, relethford_blangero
@@ -36,14 +36,12 @@ from phenotree.studies.agreement import (
     read_side,
 )
 from phenotree.studies.inputs import places
-from phenotree.studies.inputs.collection import Collection, collect, pooled_means
+from phenotree.studies.inputs.collection import Collection, collect
 from phenotree.studies.inputs.renaming import Renamer
 from phenotree.studies.inputs.sources import name_of, read_input, read_side_table
 from phenotree.studies.options import InferOptions, comma_separated
 from phenotree.studies.result import NOT_IN_JSON, Provenance, provenance
 from phenotree.studies.support import Support, measure_support
-
-_MOST_TIPS_NONMETRIC, _MOST_TIPS_MAPPED = 200, 1000
 
 
 @dataclass(frozen=True)
@@ -102,10 +100,9 @@ def _fit(collection: Collection, options: InferOptions) -> tuple[Space, Sample, 
         specimens = specimens.take()
         specimens.covariates.pop("sex", None)
     specimens, notes = drop_lacking_traits(specimens)
-    traits, adjusted_for, sizes = specimens.traits, tuple(specimens.covariates), specimens.group_sizes
+    traits, adjusted_for, sizes = specimens.traits, tuple(specimens.covariates), collection.group_sizes
     specimens = adjust(specimens.take(columns=np.argsort(traits)))
     if collection.sample_sizes is not None:
-        sizes = np.bincount(specimens.group_index, collection.sample_sizes[specimens.rows]).astype(int)
         specimens = pooled_means(specimens, collection.sample_sizes)
     distance = options.distance or default_distance(specimens)
     if not options.distance and (reason := why_not_whitened(specimens)):
@@ -117,7 +114,7 @@ def _fit(collection: Collection, options: InferOptions) -> tuple[Space, Sample, 
     if why_not_whitened(specimens) is None:
         whitened = space if space.covariance else fit_space(specimens, "mahalanobis-plain")
         variates = canonical_variates(whitened) if len(traits) > 1 else None
-        if whitened.covariance and not collection.pictures:
+        if whitened.covariance and not collection.of_pictures:
             means = group_means(specimens.values, specimens.group_index)
             fst = relethford_blangero(means, sizes.astype(float), whitened.covariance, options.heritability)
     group_sizes = dict(zip(specimens.group_labels, sizes.tolist(), strict=True))
@@ -227,14 +224,6 @@ def _read_references(options: InferOptions, renamer: Renamer) -> list[Side]:
     ]
 
 
-def _map(matrix: DistanceMatrix) -> Map | None:
-    if not 3 <= len(matrix) <= _MOST_TIPS_MAPPED:
-        return None
-    ordered = matrix.take(label_order(matrix.labels))
-    # With few points, a non-metric map collapses into clusters that fit any order.
-    return nonmetric_map(ordered) if 10 <= len(matrix) <= _MOST_TIPS_NONMETRIC else classical_map(ordered)
-
-
 def infer(source: Any, options: InferOptions) -> InferResult:
     name, renamer = name_of(source, "the input"), Renamer(options.rename)
     references = _read_references(
@@ -279,7 +268,7 @@ def infer(source: Any, options: InferOptions) -> InferResult:
         sample,
         support,
         scored,
-        _map(matrix),
+        best_map(matrix),
         notes,
         provenance(options),
         matrix,

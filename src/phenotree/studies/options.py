@@ -9,14 +9,16 @@ from phenotree.builders.table import BUILDERS
 from phenotree.comparison.table import METRICS
 from phenotree.core.errors import InputError
 from phenotree.distances.table import DISTANCES
+from phenotree.groups.table import CLASSIFIERS
 from phenotree.vision.table import DEFAULT_ENCODER, ENCODERS
 
 if TYPE_CHECKING:
-    MethodName = DistanceName = MetricName = EncoderName = str
+    MethodName = DistanceName = MetricName = EncoderName = ModelName = str
     Source = Any
 else:
     MethodName, DistanceName = Literal[tuple(BUILDERS)], Literal[tuple(DISTANCES)]
     MetricName, EncoderName = Literal[tuple(METRICS)], Literal[tuple(ENCODERS)]
+    ModelName = Literal[tuple(CLASSIFIERS)]
     Source = str  # a path on the command line; in Python also a value such as a data frame
 
 
@@ -129,6 +131,46 @@ class CompareOptions(ScoreOptions, LabelOptions):
     """The consensus of a set of trees."""
     burn_in: float = 0
     """Trees to skip at the start of a set: a count, or a share below 1."""
+
+
+@dataclass(kw_only=True)
+class KeyOptions(InputOptions):
+    class_: str | None = None
+    """The column that the key leads to. By default the groups themselves."""
+    level: Literal["means", "specimens"] | None = None
+    """What the key is grown on: group means, unless --class is given without --group."""
+    criterion: Literal["entropy", "gini"] = "entropy"
+    """The impurity that each split lowers."""
+    ratios: bool = False
+    """Also try the ratio of every pair of traits."""
+    max_depth: int | None = None
+    """The most questions on the way to a leaf."""
+    min_leaf: int = 1
+    """The fewest rows in a leaf."""
+    optimal: bool = False
+    """Search for the key with the fewest leaves."""
+    time_limit: float = 30
+    """Seconds for that search."""
+    bootstrap: int | None = None
+    """Resamples behind how often each trait comes first: 1,000, and fewer for large tables."""
+
+
+@dataclass(kw_only=True)
+class SeparabilityOptions(InputOptions):
+    model: ModelName = "lda"
+    """The classifier."""
+    subject: str | None = None
+    """The column that names individuals, where one has several rows or pictures."""
+    folds: int = 5
+    """Folds of the cross-validation. As many as there are subjects gives leave-one-out."""
+    repeats: int = 5
+    """How often it is repeated."""
+    test_share: float | None = None
+    """Hold out this share once a repeat, in place of folds. The published recipe is 0.33."""
+    neighbours: int = 3
+    """The k of knn."""
+    priors: Literal["proportional", "equal"] = "proportional"
+    """Whether lda and logistic favour the larger groups."""
 
 
 def comma_separated(values: Sequence[str], whole: Sequence[str] = ()) -> list[str]:

@@ -40,7 +40,7 @@ def finding(agreement: Agreement, subject: str) -> str:
 
 def blame_sentence(agreement: Agreement) -> list[str]:
     tips = [f"{tip} ({share:.0%})" for tip, share in blamed_tips(agreement).items()]
-    return [f"The tips whose removal takes away most of the disagreement: {listing(tips)}."] if tips else []
+    return [f"The tips whose removal lessens the disagreement most: {listing(tips)}."] if tips else []
 
 
 def mantel_text(test: MantelTest) -> str:
@@ -78,7 +78,7 @@ def agreement_blocks(
     blamed = blamed_tips(agreement)
     caption = "Thick blue branches are in both trees. Trees are compared unrooted, and lengths are not drawn."
     if blamed:
-        caption += " Tips in bold, with dashed lines, account for most of the disagreement; the figure is the share that goes with each."
+        caption += " Tips in bold, with dashed lines, conflict most; the figure is the share of the disagreement that goes when that tip is removed."
     blocks: list[Block] = [
         Figure(
             figure_name,

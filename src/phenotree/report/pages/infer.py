@@ -46,8 +46,6 @@ def _geography_sentence(reference: ReferenceResult) -> list[str]:
         else "about as well as"
     )
     text = f"Geography alone fits {reference.names[1]} {verdict} the traits do: a tree of the groups' places is at {places:.2f}, against {traits:.2f}."
-    if baseline.partial_mantel:
-        text += f" With geography held constant, the Mantel correlation is {agreement.mantel_text(baseline.partial_mantel)}. {agreement.SPATIAL_CAUTION}"
     return [text]
 
 
@@ -197,6 +195,10 @@ def page(result: InferResult) -> Page:
     for count, reference in enumerate(result.references, 1):
         geography = reference.geography.metrics if reference.geography else None
         blocks = agreement.agreement_blocks(reference, f"tanglegram-{count}", geography)
+        if reference.geography and (partial := reference.geography.partial_mantel):
+            blocks.append(
+                f"With geography held constant, the Mantel correlation is {agreement.mantel_text(partial)}. {agreement.SPATIAL_CAUTION}"
+            )
         sections.append(
             Section(f"Against {reference.names[1]}", [*agreement.blame_sentence(reference), *blocks])
         )

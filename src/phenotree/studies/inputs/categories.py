@@ -1,5 +1,6 @@
 """Columns of labels as people type them."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
@@ -52,10 +53,15 @@ def tidy_labels(cells: Sequence[str], what: str) -> tuple[list[str], list[Note]]
     return [tidy[cell] for cell in cells], note_on(f"Spellings taken as one {what}", sorted(merged))
 
 
+def _sex_word(cell: str) -> str:
+    spelt_out = re.findall(r"(?:fe)?male", cell.casefold())
+    return spelt_out[0] if len(spelt_out) == 1 else cell.casefold().strip("?.() ")
+
+
 def sex_codes(table: Table, column: Column) -> tuple[Floats, list[Note]]:
     """Return 0 and 1 for the two sexes and NaN for unknown. A guess, such as 'male?', counts as that sex."""
     cells = column.cells()
-    words = {cell: cell.casefold().strip("?.() ") for cell in set(cells)}
+    words = {cell: _sex_word(cell) for cell in set(cells)}
     known = {word for word in words.values() if not is_missing(word) and word not in _UNKNOWN_SEX}
     if known & _FEMALE and known & _MALE:
         codes = dict.fromkeys(_MALE, 1.0) | dict.fromkeys(_FEMALE, 0.0)

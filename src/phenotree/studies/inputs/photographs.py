@@ -13,8 +13,8 @@ from phenotree.vision.embedding import Embedder, embed_files
 
 def picture_specimens(
     pictures: Pictures, rows: Ints, groups: list[str], ids: list[str], options: InputOptions
-) -> tuple[Specimens, Ints, str, list[Note]]:
-    """Return the specimens, which of ``rows`` they are, and a phrase on how they were made."""
+) -> tuple[Specimens, str, list[Note]]:
+    """Return the specimens of those ``rows`` that can be used, and a phrase on how they were made."""
     embedder = Embedder(options.encoder)
     vectors, failures = embed_files(
         [pictures.folder / pictures.paths[row] for row in rows], embedder, options.jobs
@@ -32,4 +32,5 @@ def picture_specimens(
         f"the embeddings that {encoder.title} gives for each picture, padded to a square "
         f"({encoder.repository}, revision {encoder.revision})"
     )
-    return specimens, kept, origin, note_on("Pictures left out", reasons)
+    specimens.rows = kept
+    return specimens, origin, note_on("Pictures left out", reasons)

@@ -69,8 +69,8 @@ def _oddities(fit: Superimposition, ids: list[str]) -> list[Note]:
 
 def shape_specimens(
     landmarks: Landmarks, rows: Ints, groups: list[str], ids: list[str], options: InputOptions
-) -> tuple[Specimens, Ints, str, list[Note]]:
-    """Return the specimens, which of ``rows`` they are, and a phrase on how they were made."""
+) -> tuple[Specimens, str, list[Note]]:
+    """Return the specimens of those ``rows`` that can be used, and a phrase on how they were made."""
     points = _chosen_points(options.points, landmarks.coordinates.shape[1])
     coordinates, sliders = landmarks.coordinates[np.ix_(rows, points)], _sliders(landmarks, points, options)
     usable = _alignable(coordinates)
@@ -88,4 +88,5 @@ def shape_specimens(
     origin = f"the tangent coordinates of {len(points)} landmarks after generalised Procrustes alignment"
     if len(sliders):
         origin += f", with {len(sliders)} semilandmarks slid to minimise Procrustes distance"
-    return specimens, kept, origin, notes + _oddities(fit, ids)
+    specimens.rows = kept
+    return specimens, origin, notes + _oddities(fit, ids)
