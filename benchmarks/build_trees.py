@@ -15,9 +15,7 @@ def distances(kind, tips, seed=0):
     rng = np.random.default_rng(seed)
     if kind == "embedding":
         centres = rng.normal(size=(tips // 20, 128))
-        return squareform(
-            pdist(centres[rng.integers(len(centres), size=tips)] + rng.normal(size=(tips, 128)))
-        )
+        return squareform(pdist(centres[rng.integers(len(centres), size=tips)] + rng.normal(size=(tips, 128))))
     tree = yule_tree([str(tip) for tip in range(tips)], rng)
     unequal_rates = pt.Tree(tree.labels, tree.parent, tree.lengths * rng.lognormal(0, 0.5, tree.num_nodes))
     exact = squareform(pt.patristic_distances(unequal_rates).values, checks=False)

@@ -53,14 +53,7 @@ def beside_treedist(name, texts):
         ours, values = best_time(lambda metric=metric: pt.pairwise_tree_distances(trees, metric, jobs=1))
         two, _ = best_time(lambda metric=metric: pt.pairwise_tree_distances(trees, metric, jobs=2))
         assert np.isclose(np.triu(values, 1).sum(), float(total), rtol=1e-7)
-        row(
-            metric,
-            name,
-            round(float(theirs) / pairs * 1e6),
-            ours / pairs * 1e6,
-            float(theirs) / ours,
-            ours / two,
-        )
+        row(metric, name, round(float(theirs) / pairs * 1e6), ours / pairs * 1e6, float(theirs) / ours, ours / two)
 
 
 def beside_rapidtrees(name, texts):

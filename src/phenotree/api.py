@@ -111,7 +111,5 @@ def key(source: Any, *, out: Out = None, **options: Any) -> "KeyResult":
 
 def separability(source: Any, *, out: Out = None, **options: Any) -> "SeparabilityResult":
     """Measure by cross-validation how well the groups can be told apart. No model or prediction is kept."""
-    result: SeparabilityResult = run_study(
-        "separability", (source,), _options(SeparabilityOptions, options), out
-    )
+    result: SeparabilityResult = run_study("separability", (source,), _options(SeparabilityOptions, options), out)
     return result

@@ -45,7 +45,7 @@ def find_missing_codes(specimens: Specimens, real_values: frozenset[str]) -> tup
     index = specimens.group_index * (freedom(specimens) >= LEAST_FREEDOM)
     coded, zeros, doubtful = [], [], []
     for trait, column, suspect in zip(
-        specimens.traits, values.T, np.isin(values, (0, *_CODES)).any(axis=0), strict=True
+        specimens.traits, values.T, np.isin(values, (0, *_CODES)).sum(axis=0), strict=True
     ):
         if not suspect or trait in real_values:
             continue
@@ -59,14 +59,8 @@ def find_missing_codes(specimens: Specimens, real_values: frozenset[str]) -> tup
         elif verdict == "doubtful":
             doubtful.append(trait)
     notes = note_on("Codes read as missing values (--real-values keeps them)", coded)
-    notes += note_on(
-        "Zeros read as missing, being far from all else measured (--real-values keeps them)", zeros
-    )
+    notes += note_on("Zeros read as missing, being far from all else measured (--real-values keeps them)", zeros)
     if doubtful:
-        remedy = (
-            f"Add --missing '{doubtful[0]}=0' if they mean missing, or --real-values '{doubtful[0]}' if not."
-        )
-        notes.append(
-            Question("Zeros stand apart from the other values and may mean missing", tuple(doubtful), remedy)
-        )
+        remedy = f"Add --missing '{doubtful[0]}=0' if they mean missing, or --real-values '{doubtful[0]}' if not."
+        notes.append(Question("Zeros stand apart from the other values and may mean missing", tuple(doubtful), remedy))
     return specimens.with_values(values), notes

@@ -36,8 +36,7 @@ def find_duplicates(specimens: Specimens) -> tuple[Specimens, list[Note]]:
             repeated.append(names)
             kept[rows[1:]] = False
         elif (
-            np.bincount(index[kept], minlength=len(sizes))[index[rows]]
-            > np.bincount(index[rows])[index[rows]]
+            np.bincount(index[kept], minlength=len(sizes))[index[rows]] > np.bincount(index[rows])[index[rows]]
         ).all():
             disputed.append(names)
             kept[rows] = False

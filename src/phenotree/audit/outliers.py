@@ -35,10 +35,7 @@ def find_outliers(specimens: Specimens, policy: str) -> tuple[Specimens, list[No
     if not len(rows):
         return specimens, []
     cells = np.array(
-        [
-            f"{specimens.traits[t]} of {specimens.ids[r]} ({values[r, t]:g})"
-            for r, t in zip(rows, traits, strict=True)
-        ]
+        [f"{specimens.traits[t]} of {specimens.ids[r]} ({values[r, t]:g})" for r, t in zip(rows, traits, strict=True)]
     )
     if policy == "drop":
         mended = values.copy()
@@ -49,16 +46,13 @@ def find_outliers(specimens: Specimens, policy: str) -> tuple[Specimens, list[No
     matters = (score > counts[index[rows], traits] / 2) | (score**2 > len(values) / 2)
     asked = matters & (score > _GROSS) & (policy == "ask")
     notes = note_on(
-        "Values far from the rest of their group, which were kept (--outliers drop removes them)",
-        cells[~asked],
+        "Values far from the rest of their group, which were kept (--outliers drop removes them)", cells[~asked]
     )
     if asked.any():
         remedy = "Correct them, or add --outliers drop to treat them as missing, or --outliers keep."
         notes.append(
             Question(
-                "Values are so far from their group that they would shift it",
-                tuple(cells[asked].tolist()),
-                remedy,
+                "Values are so far from their group that they would shift it", tuple(cells[asked].tolist()), remedy
             )
         )
     return specimens, notes

@@ -30,6 +30,7 @@ def _powers_out(offsets: Floats, informative: Bools) -> _Slips:
     # What is left after whole powers of ten is not inflated by slips, however many there are.
     spread = np.maximum(column_quantile(np.where(informative, rest, np.nan), 0.8) / 1.28, 0.01)
     present = informative.sum(axis=0)
+    spread *= 1 + 2 / np.sqrt(np.maximum(present, 1))  # few values may lie close by luck
     size = np.abs(offsets)
     far = (size > np.maximum(0.7, 5 * spread)) & (rest < np.maximum(4 * spread, 0.1))
     # A variable trait can come near 0, so a low value counts only if many are as low.
@@ -72,13 +73,9 @@ def find_unit_slips(specimens: Specimens, policy: str) -> tuple[Specimens, list[
     unclear = powers.any(axis=0) & (between.powers.any(axis=0) | ~within.clear) & (policy == "ask")
     notes: list[Note] = []
     if unclear.any():
-        items = [
-            _summary(specimens, positive[column], powers[:, column]) for column in np.flatnonzero(unclear)
-        ]
+        items = [_summary(specimens, positive[column], powers[:, column]) for column in np.flatnonzero(unclear)]
         remedy = "Add --slips mend to rescale them, --slips drop to treat them as missing, or --slips keep."
-        notes.append(
-            Question("Traits differ tenfold between rows, as if in other units", tuple(items), remedy)
-        )
+        notes.append(Question("Traits differ tenfold between rows, as if in other units", tuple(items), remedy))
     rows, columns = np.nonzero(powers * ~unclear)
     mended, traits = values.copy(), positive[columns]
     mended[rows, traits] = np.nan if policy == "drop" else values[rows, traits] / 10 ** powers[rows, columns]

@@ -42,9 +42,7 @@ class _Climb:
             distances=matrix.values,
             column=column,
             link=_link_ports(nj(matrix), column),
-            beside=np.vstack(
-                [np.zeros((tips, 2), int), tips + inner - inner % 3 + (inner + np.array([1, 2])) % 3]
-            ),
+            beside=np.vstack([np.zeros((tips, 2), int), tips + inner - inner % 3 + (inner + np.array([1, 2])) % 3]),
             averages=np.empty((tips - 2, tips)),
             row=np.zeros(ports, np.int64),
             downward=np.empty(2 * tips - 3, np.int64),
@@ -62,9 +60,7 @@ class _Climb:
         search = self.search
         ports = np.maximum(search.downward, search.link[search.downward])
         across = search.across
-        lengths: Floats = (
-            across[search.beside[ports]].sum(axis=1) - across[ports] - across[search.link[ports]]
-        ) / 2
+        lengths: Floats = (across[search.beside[ports]].sum(axis=1) - across[ports] - across[search.link[ports]]) / 2
         return lengths
 
     def _measure(self) -> float:
@@ -80,9 +76,7 @@ class _Climb:
             find_interchanges(self.search, moves)
         found = np.flatnonzero(moves.target >= 0)
         found = found[np.argsort(moves.change[found], kind="stable")]
-        return list(
-            zip(found.tolist(), moves.leaving[found].tolist(), moves.target[found].tolist(), strict=True)
-        )
+        return list(zip(found.tolist(), moves.leaving[found].tolist(), moves.target[found].tolist(), strict=True))
 
     def _parents(self) -> tuple[Ints, Ints]:
         """Return the nodes at the lower and upper end of each branch, in preorder."""

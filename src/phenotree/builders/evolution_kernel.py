@@ -6,10 +6,8 @@ the subtree that is seen looking out through it. Down means away from tip 0.
 
 from typing import NamedTuple
 
-import numpy as np
-
 from phenotree.core.arrays import Floats, Ints
-from phenotree.core.kernel import inlined, kernel, step, u32, view
+from phenotree.core.kernel import i64, inlined, kernel, step, u32, view
 
 
 class Search(NamedTuple):
@@ -48,9 +46,7 @@ class Moves(NamedTuple):
 def _to_tips(search: Search, port: int) -> Floats:
     far = search.link[port]
     line: Floats = (
-        search.distances[search.column[far]]
-        if far < len(search.column)
-        else search.averages[search.row[port]]
+        search.distances[search.column[far]] if far < len(search.column) else search.averages[search.row[port]]
     )
     return line
 
@@ -111,10 +107,7 @@ def measure(search: Search, stack: Ints) -> None:
                 line[tip] = 0.5 * (left[tip] + right[tip])
         first, second = beside[up, 0], beside[up, 1]
         search.across[up] = _average(search, first, second)
-        search.across[first], search.across[second] = (
-            _average(search, second, up),
-            _average(search, first, up),
-        )
+        search.across[first], search.across[second] = (_average(search, second, up), _average(search, first, up))
 
 
 @inlined
@@ -177,4 +170,4 @@ def find_regrafts(search: Search, moves: Moves, route: Ints, state: Floats) -> N
                     closed = across[u32(ports[onward])] + weight[at] * (theirs[passed] - ours[passed])
                     total[onward] = before + (ours[onward] + closed) / 4
                     behind[onward], weight[onward] = 0.5 * (behind[at] + ours[passed]), 0.5 * weight[at]
-                    _offer(moves, moved, total[onward], np.int64(leaving), ports[onward])
+                    _offer(moves, moved, total[onward], i64(leaving), ports[onward])

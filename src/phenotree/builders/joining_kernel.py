@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from phenotree.core.arrays import Floats, Ints
-from phenotree.core.kernel import inlined, kernel, larger, smaller, step, view
+from phenotree.core.kernel import i64, inlined, kernel, larger, smaller, step, u64, view
 
 FAR = 1e300
 _SLACK = 1e-11
@@ -67,15 +67,15 @@ def _gather(stage: Stage, layer: int, slot: int, made: Ints, out: Floats) -> Non
     for index in range(len(made) - 1, -1, -1):
         if index + len(out) <= born:
             break
-        other = np.uint64(made[index])
+        other = u64(made[index])
         if age[other] == index + len(out):
-            out[other] = fresh[np.uint64(row[other]), np.uint64(slot)]
+            out[other] = fresh[u64(row[other]), u64(slot)]
 
 
 @step
 def _scan(stage: Stage, slot: int) -> float:
     """Return the least criterion between this cluster and an older one."""
-    own, mean, age = _own_row(stage, np.int64(0), slot), stage.mean, stage.age
+    own, mean, age = _own_row(stage, i64(0), slot), stage.mean, stage.age
     own_mean, born = mean[slot], age[slot]
     least = FAR
     for other in range(min(born, len(mean))):
@@ -87,7 +87,7 @@ def _scan(stage: Stage, slot: int) -> float:
 @step
 def _partner(stage: Stage, slot: int, least: float) -> int:
     """Return the slot with the first label among the older clusters that reach ``least``."""
-    own, mean, age, rank = _own_row(stage, np.int64(0), slot), stage.mean, stage.age, stage.rank
+    own, mean, age, rank = _own_row(stage, i64(0), slot), stage.mean, stage.age, stage.rank
     own_mean, born = mean[slot], age[slot]
     best = none = np.int64(1 << 62)
     for other in range(min(born, len(mean))):
@@ -179,7 +179,7 @@ def join_until(stage: Stage, left: int, largest: float, made: Ints, parent: Ints
     for joins in range(slots - left):
         clusters = slots - joins
         a, b = _closest_pair(stage, drift, _SLACK * largest)
-        between = _distance(stage, np.int64(0), a, b)
+        between = _distance(stage, i64(0), a, b)
         to_a = (between + stage.mean[a] - stage.mean[b]) / 2
         node = len(parent) + 2 - clusters
         parent[stage.node[a]], length[stage.node[a]] = node, to_a
@@ -194,9 +194,7 @@ def join_until(stage: Stage, left: int, largest: float, made: Ints, parent: Ints
         for layer in range(layers):
             _gather(stage, layer, a, made[:joins], stage.gathered[0])
             _gather(stage, layer, b, made[:joins], stage.gathered[1])
-            shift = (
-                weight * (1 - weight) * variance if layer else weight * to_a + (1 - weight) * (between - to_a)
-            )
+            shift = weight * (1 - weight) * variance if layer else weight * to_a + (1 - weight) * (between - to_a)
             _merge_rows(stage, layer, (a, b), weight, shift, clusters, stage.fresh[layer, row])
         for slot in (a, b):
             if stage.row[slot] >= 0:
@@ -219,6 +217,6 @@ def compact(stage: Stage, made: Ints, kept: Ints, out: Floats) -> float:
             gathered[kept[i]] = 0
             line = out[layer, i]
             for j in range(len(kept)):
-                line[j] = gathered[np.uint64(kept[j])]
+                line[j] = gathered[u64(kept[j])]
                 largest = larger(largest, abs(line[j]))
     return largest

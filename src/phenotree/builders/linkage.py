@@ -19,7 +19,7 @@ def _cluster(matrix: DistanceMatrix, method: str) -> Tree:
     if method == "ward":  # it squares what it is given
         condensed = np.maximum(condensed, 0, out=condensed)
         condensed = np.sqrt(condensed, out=condensed) if matrix.squared else condensed
-    merges = linkage(condensed, method)  # type: ignore[call-overload]
+    merges = linkage(condensed, method)  # type: ignore[arg-type]
     node = np.concatenate([order, np.arange(tips, 2 * tips - 1)])
     parent = np.full(2 * tips - 1, -1, np.int32)
     parent[node[merges[:, :2].astype(int)]] = node[tips:, None]

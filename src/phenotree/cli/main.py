@@ -1,5 +1,6 @@
 """The commands, and the one place where errors become messages."""
 
+import io
 import logging
 import sys
 from pathlib import Path
@@ -13,6 +14,7 @@ from phenotree.studies.options import (
     InferOptions,
     InputOptions,
     KeyOptions,
+    MethodName,
     RunOptions,
     SeparabilityOptions,
 )
@@ -56,10 +58,7 @@ def _run(study: str, sources: tuple[Any, ...], options: RunOptions, out: Path | 
 
 @app.command(sort_key=0)
 def demo(
-    *,
-    out: Out = Path("phenotree-demo"),
-    json: Json = False,
-    options: Annotated[RunOptions | None, Flat] = None,
+    *, out: Out = Path("phenotree-demo"), json: Json = False, options: Annotated[RunOptions | None, Flat] = None
 ) -> None:
     """Run the main job, offline, on a simulated study whose true tree is known."""
     _run("demo", (), options or RunOptions(), out, json)
@@ -94,12 +93,7 @@ def compare(
 
 @app.command(sort_key=3)
 def check(
-    input: Input,
-    /,
-    *,
-    out: MaybeOut = None,
-    json: Json = False,
-    options: Annotated[InputOptions | None, Flat] = None,
+    input: Input, /, *, out: MaybeOut = None, json: Json = False, options: Annotated[InputOptions | None, Flat] = None
 ) -> None:
     """Audit the data. Exits with 2 if something in them needs a decision."""
     if _run("check", (input,), options or InputOptions(), out, json).questions:
@@ -132,7 +126,24 @@ def separability(
     _run("separability", (input,), options or SeparabilityOptions(), out, json)
 
 
+@app.command(sort_key=9)
+def build(
+    matrix: Annotated[Path, Parameter(help="A distance matrix: CSV, TSV, PHYLIP or .npy.")],
+    /,
+    *,
+    method: Annotated[MethodName, Parameter(help="How the tree is built.")] = "nj",
+    jobs: Annotated[int | None, Parameter(help="Threads for reading; every core by default.")] = None,
+) -> None:
+    """Print the Newick tree of a distance matrix, and do nothing else."""
+    from phenotree.builders.build import build_tree
+    from phenotree.formats.matrices import read_distances
+
+    print(build_tree(read_distances(matrix, jobs=jobs), method).to_newick())
+
+
 def main(arguments: list[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     notices = logging.getLogger("phenotree")
     notices.handlers, notices.level = [logging.StreamHandler(sys.stderr)], logging.INFO
     try:

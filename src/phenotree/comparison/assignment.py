@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from phenotree.core.arrays import Ints, aligned_zeros
-from phenotree.core.kernel import inlined, step, u32
+from phenotree.core.kernel import i64, inlined, step, u32, u64
 from phenotree.core.lanes import LANES, higher, least, load, lower, repeat, store, where
 
 LARGEST_COST = 1 << 27
@@ -71,7 +71,7 @@ def solve(costs: Ints, size: int, rows_first: bool, solver: Solver) -> None:
     for start in range(size):
         for at in range(0, width, LANES):
             store(distance, at, _FAR)
-        row, offset, steps = np.int64(start), np.int64(0), 0
+        row, offset, steps = np.int64(start), i64(0), 0
         while True:
             # Distances are doubled and carry the state in their last bit, so that free columns win ties.
             nearest, nearest_column = repeat(_FAR), repeat(0)
@@ -94,7 +94,7 @@ def solve(costs: Ints, size: int, rows_first: bool, solver: Solver) -> None:
             at = column & -LANES
             store(state, at, where(load(number, at) == column, _FAR, load(state, at)))
             row = np.int64(row_of[column])
-            offset = (found >> 1) - (costs[np.uint64(row * width + column)] - price[column])
+            offset = (found >> 1) - (costs[u64(row * width + column)] - price[column])
         for index in range(steps):
             price[u32(trail[index])] += settled_at[index] - (found >> 1)
             state[u32(trail[index])] = 1

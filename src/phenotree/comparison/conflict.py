@@ -38,9 +38,7 @@ def rank_conflicts(a: Tree, b: Tree, jobs: int | None) -> list[Conflict]:
         return []
     threads = jobs if a.num_tips >= _TIPS_WORTH_THREADS else 1
     without = np.nan_to_num(executor.run(distance_without, range(a.num_tips), threads)).tolist()
-    conflicts = [
-        Conflict(tip, 1 - distance / whole, distance) for tip, distance in zip(a.labels, without, strict=True)
-    ]
+    conflicts = [Conflict(tip, 1 - distance / whole, distance) for tip, distance in zip(a.labels, without, strict=True)]
     return sorted(conflicts, key=lambda conflict: round(-conflict.share, 9))
 
 

@@ -8,7 +8,7 @@ from phenotree.core.arrays import Floats
 def count_log_count(taxa: int) -> Floats:
     """Return ``c log c`` for ``c`` from 0 to ``taxa``."""
     counts = np.arange(taxa + 1.0)
-    return counts * np.log2(np.maximum(counts, 1))
+    return np.asarray(counts * np.log2(np.maximum(counts, 1)))
 
 
 def log_rooted_trees(taxa: int) -> Floats:

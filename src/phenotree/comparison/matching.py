@@ -6,14 +6,7 @@ import numpy as np
 
 from phenotree.comparison import information
 from phenotree.comparison.assignment import LARGEST_COST, Solver, make_solver, padded, solve
-from phenotree.comparison.overlap import (
-    Workspace,
-    choose,
-    count_members,
-    make_workspace,
-    most_unshared,
-    padded_width,
-)
+from phenotree.comparison.overlap import Workspace, choose, count_members, make_workspace, most_unshared, padded_width
 from phenotree.comparison.pairs import Pairs
 from phenotree.comparison.split_scan import Splits
 from phenotree.core.arrays import Floats, Ints, aligned_zeros
@@ -39,6 +32,7 @@ class Score(NamedTuple):
 
 
 def make_score(kind: int, taxa: int) -> Score:
+    table: Floats
     if kind == CLUSTERING:
         table, own = information.count_log_count(taxa) / taxa, information.split_entropy(taxa)
     elif kind in (PHYLOGENETIC, SPLIT_INFORMATION):
@@ -78,9 +72,7 @@ def _score_splits(score: Score, p: Any, ours: Any, theirs: Any, own: Any) -> Any
         return higher(_information(p, s, table), _information(q, r, table))
     # Of the two ratios in each way of lining the sides up, the lower has the smaller overlap.
     straight, crossed = lower(p, s), lower(q, r)
-    jaccard = higher(
-        to_floats(straight) / to_floats(straight + q + r), to_floats(crossed) / to_floats(crossed + p + s)
-    )
+    jaccard = higher(to_floats(straight) / to_floats(straight + q + r), to_floats(crossed) / to_floats(crossed + p + s))
     return jaccard if kind == JACCARD else jaccard * jaccard
 
 
@@ -93,9 +85,7 @@ class Rows(NamedTuple):
 
 
 @step
-def _best_pairing(
-    score: Score, m: int, k: int, space: Workspace, rows: Rows, costs: Ints, solver: Solver
-) -> float:
+def _best_pairing(score: Score, m: int, k: int, space: Workspace, rows: Rows, costs: Ints, solver: Solver) -> float:
     """Pair our ``m`` chosen splits with their ``k``; the shorter side is filled up with blanks."""
     size = max(m, k)
     width, stride = padded(size), padded(k)
@@ -108,9 +98,7 @@ def _best_pairing(
             low, high, own = first[row] * stride, (first[row] + ours[row]) * stride, score.own[ours[row]]
             for at in range(0, stride, LANES):
                 shared = load(running, high + at) - load(running, low + at)
-                scores = _score_splits(
-                    score, shared, repeat(ours[row]), load(theirs, at), load(rows.own, at) + own
-                )
+                scores = _score_splits(score, shared, repeat(ours[row]), load(theirs, at), load(rows.own, at) + own)
                 store(costs, row * width + at, to_ints(LARGEST_COST + 0.5 - scores * scale))
         for column in range(k if row < m else 0, size):
             costs[row * width + column] = LARGEST_COST
@@ -122,10 +110,7 @@ def _best_pairing(
         rows.shared[row] = rows.sizes[row] = 0
         if column < k:
             cell = first[row] * stride + column
-            rows.shared[row], rows.sizes[row] = (
-                running[cell + ours[row] * stride] - running[cell],
-                theirs[column],
-            )
+            rows.shared[row], rows.sizes[row] = (running[cell + ours[row] * stride] - running[cell], theirs[column])
             rows.own[row] = score.own[ours[row]] + score.own[theirs[column]]
     for at in range(0, m, LANES):
         shared, sizes = load(rows.shared, at), load(rows.sizes, at)

@@ -72,16 +72,12 @@ def all_pairs(trees: Sequence[Tree], metric: str, jobs: int | None) -> tuple[Flo
     return values, sorted(cut, key=label_key)
 
 
-def against_one(
-    tree: Tree, others: Sequence[Tree], metric: str, jobs: int | None
-) -> tuple[Floats, list[str]]:
+def against_one(tree: Tree, others: Sequence[Tree], metric: str, jobs: int | None) -> tuple[Floats, list[str]]:
     """Return a value for each of the others, and the tips that were cut from some pair."""
     values = np.empty(len(others))
     cut: set[str] = set()
     for rows in _by_tip_set(others):
-        values[rows] = _score_block([*(others[row] for row in rows), tree], len(rows), metric, jobs, cut)[
-            :, 0
-        ]
+        values[rows] = _score_block([*(others[row] for row in rows), tree], len(rows), metric, jobs, cut)[:, 0]
     return values, sorted(cut, key=label_key)
 
 
@@ -108,9 +104,7 @@ def tree_distances_to(
     return values
 
 
-def pairwise_tree_distances(
-    trees: Iterable[Tree | str], metric: str = "rf", *, jobs: int | None = None
-) -> Floats:
+def pairwise_tree_distances(trees: Iterable[Tree | str], metric: str = "rf", *, jobs: int | None = None) -> Floats:
     """Return ``compare_trees`` for all pairs as a square array, on every core.
 
     Newick strings are read in one pass, which is the fastest way in. Each pair is cut to its own

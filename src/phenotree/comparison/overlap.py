@@ -8,7 +8,7 @@ from phenotree.comparison.assignment import padded
 from phenotree.comparison.split_scan import Splits
 from phenotree.comparison.splits import SplitSet
 from phenotree.core.arrays import Ints, aligned_zeros
-from phenotree.core.kernel import step, u32
+from phenotree.core.kernel import step, u32, u64
 from phenotree.core.lanes import LANES, load, store, where
 from phenotree.core.memory import require_memory
 
@@ -59,10 +59,10 @@ def choose(splits: Splits, tree: int, unless_in: int, holder: Ints, chosen: Chos
     """Gather the splits of ``tree`` that tree ``unless_in`` lacks, or all if that is -1; return how many."""
     if unless_in >= 0:
         for split in range(splits.starts[unless_in], splits.starts[unless_in + 1]):
-            holder[u32(splits.ids[np.uint64(split)])] = unless_in
+            holder[u32(splits.ids[u64(split)])] = unless_in
     count = 0
     for split in range(splits.starts[tree], splits.starts[tree + 1]):
-        at = np.uint64(split)
+        at = u64(split)
         chosen.first[u32(count)], chosen.size[u32(count)] = splits.first[at], splits.size[at]
         count += (unless_in < 0) | (holder[u32(splits.ids[at])] != unless_in)
     for spare in range(count, padded(count)):

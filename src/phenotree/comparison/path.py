@@ -7,14 +7,7 @@ of the pairs of tips that two splits both part, and splits that both trees hold 
 import numpy as np
 
 from phenotree.comparison.assignment import padded
-from phenotree.comparison.overlap import (
-    Chosen,
-    Workspace,
-    choose,
-    count_members,
-    make_workspace,
-    most_unshared,
-)
+from phenotree.comparison.overlap import Chosen, Workspace, choose, count_members, make_workspace, most_unshared
 from phenotree.comparison.pairs import Pairs
 from phenotree.comparison.split_scan import Splits
 from phenotree.core.arrays import Floats, Ints
@@ -55,8 +48,6 @@ def path_distance(pairs: Pairs) -> Floats:
     size = most_unshared(pairs.trees)
 
     def fill(start: int, stop: int, out: Floats) -> None:
-        _path_rows(
-            pairs.trees.splits, (start, stop, pairs.first_column), make_workspace(pairs.trees, size), out
-        )
+        _path_rows(pairs.trees.splits, (start, stop, pairs.first_column), make_workspace(pairs.trees, size), out)
 
     return pairs.fill(fill, pairs.trees.num_taxa * (size + 1))

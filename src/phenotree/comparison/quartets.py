@@ -5,6 +5,7 @@ the overlaps of the subtrees around them give the number of claims that agree an
 (after Christiansen, Mailund, Pedersen and Randers 2005).
 """
 
+from itertools import pairwise
 from math import comb
 from typing import NamedTuple
 
@@ -50,10 +51,8 @@ def _forks(trees: SplitSet, tree: int) -> _Forks:
 def _resolved(forks: _Forks) -> int:
     taxa, claims = len(forks.order), 0
     cuts, starts = forks.cuts.tolist(), forks.starts.tolist()
-    for begin, end in zip(starts, starts[1:], strict=False):
-        sizes = [cuts[at + 1] - cuts[at] for at in range(begin, end - 1)] + [
-            taxa - cuts[end - 1] + cuts[begin]
-        ]
+    for begin, end in pairwise(starts):
+        sizes = [cuts[at + 1] - cuts[at] for at in range(begin, end - 1)] + [taxa - cuts[end - 1] + cuts[begin]]
         squares = sum(size * size for size in sizes)
         claims += sum(comb(size, 2) * ((taxa - size) ** 2 - squares + size * size) // 2 for size in sizes)
     return claims // 2
@@ -148,9 +147,7 @@ def _five_counts(a: _Forks, resolved_a: int, b: _Forks, resolved_b: int) -> dict
     same = different = 0
     if resolved_a and resolved_b:
         running, sums = np.zeros((rows, taxa + 1), np.int32), np.empty((6, max(rows, columns)), np.int64)
-        same, different = _count(
-            a, b, np.empty(taxa, np.int64), running, np.empty(rows * columns, np.int64), sums
-        )
+        same, different = _count(a, b, np.empty(taxa, np.int64), running, np.empty(rows * columns, np.int64), sums)
     only_a, only_b = resolved_a - same - different, resolved_b - same - different
     counts = same, different, only_a, only_b, comb(taxa, 4) - resolved_a - only_b
     return dict(zip(COUNTS, counts, strict=True))

@@ -6,7 +6,7 @@ from phenotree.comparison.information import split_information
 from phenotree.comparison.pairs import Pairs
 from phenotree.comparison.split_scan import Splits
 from phenotree.core.arrays import Floats, Ints
-from phenotree.core.kernel import kernel, u32
+from phenotree.core.kernel import kernel, u32, u64
 
 _ROUNDING = 1e-11
 
@@ -17,7 +17,7 @@ def _list_exceptions(splits: Splits, holders: Ints, starts: Ints, cursor: Ints, 
     trees = len(splits.order)
     for tree in range(trees):
         for at in range(splits.starts[tree], splits.starts[tree + 1]):
-            split = u32(splits.ids[np.uint64(at)])
+            split = u32(splits.ids[u64(at)])
             if 2 * holders[split] <= trees:
                 exceptions[cursor[split, 0]] = tree
                 cursor[split, 0] += 1

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from phenotree.core.arrays import Array, Floats, Ints
-from phenotree.core.kernel import inlined, kernel
+from phenotree.core.kernel import i64, inlined, kernel
 
 
 class Splits(NamedTuple):
@@ -45,7 +45,7 @@ class Nodes(NamedTuple):
 
 
 class Scratch(NamedTuple):
-    count: Ints
+    below: Ints
     cursor: Ints
     code: Array
     """Nodes by two words: the exclusive or of the keys of the taxa below."""
@@ -79,15 +79,15 @@ def _identify(scratch: Scratch, low: int, high: int, distinct: int) -> int:
     buckets[bucket] = distinct + 1
     known[distinct, 0], known[distinct, 1] = low, high
     scratch.latest[distinct] = -1
-    return distinct
+    return int(distinct)
 
 
 @kernel
 def scan_splits(nodes: Nodes, keys: Array, splits: Splits, scratch: Scratch) -> int:
     """Fill in ``splits`` and return the number of distinct ones."""
     taxa = len(keys)
-    count, cursor, code = scratch.count, scratch.cursor, scratch.code
-    found = distinct = taxa * 0  # not a literal, which would compile the step twice
+    count, cursor, code = scratch.below, scratch.cursor, scratch.code
+    found = distinct = i64(0)
     for tree in range(len(nodes.tips)):
         base, tips = nodes.starts[tree], nodes.tips[tree]
         root = nodes.starts[tree + 1] - base - 1
@@ -131,4 +131,4 @@ def scan_splits(nodes: Nodes, keys: Array, splits: Splits, scratch: Scratch) -> 
                 splits.node[found], splits.length[found] = node, length
                 found += 1
     splits.starts[len(nodes.tips)] = found
-    return distinct
+    return int(distinct)

@@ -95,11 +95,9 @@ def split_numbered(trees: Sequence[Tree], labels: tuple[str, ...], taxa: Ints, t
     room, largest, shape = int(sum(sizes) - nodes.tips.sum()), max(sizes), (len(trees), len(labels))
     ids, first, size, node, latest = np.empty((5, room), np.int32)
     starts = np.empty(len(trees) + 1, np.int64)
-    splits = Splits(
-        starts, ids, first, size, np.empty(shape, np.int32), node, np.empty(room), np.zeros(shape)
-    )
+    splits = Splits(starts, ids, first, size, np.empty(shape, np.int32), node, np.empty(room), np.zeros(shape))
     scratch = Scratch(
-        count=np.empty(largest, np.int64),
+        below=np.empty(largest, np.int64),
         cursor=np.empty(largest, np.int64),
         code=np.empty((largest, 2), np.int64),
         buckets=np.zeros(2 << room.bit_length(), np.int32),

@@ -13,7 +13,7 @@ from phenotree.core import executor
 from phenotree.core.arrays import Floats, Ints
 from phenotree.core.catalog import look_up
 from phenotree.core.errors import InputError
-from phenotree.core.kernel import kernel
+from phenotree.core.kernel import i64, kernel
 from phenotree.core.lanes import LANES, least, load, lower, repeat
 from phenotree.core.tree import Tree, as_trees
 
@@ -27,7 +27,7 @@ def felsenstein_support(trees: SplitSet, jobs: int | None = None) -> Floats:
 
 @kernel
 def _add_transfers(splits: Splits, start: int, stop: int, space: Workspace, moves: Ints) -> None:
-    taxa, everything = splits.order.shape[1], np.int64(-1)
+    taxa, everything = splits.order.shape[1], i64(-1)
     for tree in range(start, stop):
         width = padded(choose(splits, tree, everything, space.holder, space.theirs))
         count_members(splits.order[0], splits.order[tree], space.theirs, width, space)
@@ -36,9 +36,7 @@ def _add_transfers(splits: Splits, start: int, stop: int, space: Workspace, move
             # The branch to a tip of the smaller side is always there to be used.
             fewest = repeat(min(size, taxa - size) - 1)
             for at in range(0, width, LANES):
-                shared = load(space.running, (first + size) * width + at) - load(
-                    space.running, first * width + at
-                )
+                shared = load(space.running, (first + size) * width + at) - load(space.running, first * width + at)
                 moved = load(space.theirs.size, at) + size - shared - shared
                 fewest = lower(fewest, lower(moved, taxa - moved))
             moves[split] += least(fewest)
@@ -81,11 +79,7 @@ def labelled_with(tree: Tree, shares: Floats) -> Tree:
 
 
 def branch_support(
-    tree: Tree | str,
-    replicates: Iterable[Tree | str],
-    method: str = "felsenstein",
-    *,
-    jobs: int | None = None,
+    tree: Tree | str, replicates: Iterable[Tree | str], method: str = "felsenstein", *, jobs: int | None = None
 ) -> Floats:
     """Return the support, from 0 to 1, of the branch above each node; NaN for tips and the root.
 

@@ -25,13 +25,9 @@ class Alignment:
 
     def __init__(self, sequences: Iterable[str], labels: Iterable[object]) -> None:
         self.labels = checked_labels(labels, "The alignment")
-        rows = [
-            str(text).encode("ascii", "backslashreplace").upper().replace(b"U", b"T") for text in sequences
-        ]
+        rows = [str(text).encode("ascii", "backslashreplace").upper().replace(b"U", b"T") for text in sequences]
         if len(rows) != len(self.labels) or not any(rows):
-            raise InputError(
-                f"Give one sequence for each label: there are {len(rows)} and {len(self.labels)}."
-            )
+            raise InputError(f"Give one sequence for each label: there are {len(rows)} and {len(self.labels)}.")
         for label, row in zip(self.labels, rows, strict=True):
             if foreign := row.translate(None, _SYMBOLS):
                 raise InputError(
@@ -40,8 +36,7 @@ class Alignment:
                 )
             if len(row) != len(rows[0]):
                 raise InputError(
-                    f"{label} has {len(row)} sites and {self.labels[0]} has {len(rows[0])}. "
-                    "Align the sequences first."
+                    f"{label} has {len(row)} sites and {self.labels[0]} has {len(rows[0])}. Align the sequences first."
                 )
         self.sites = read_only(np.frombuffer(b"".join(rows), np.uint8).reshape(len(rows), -1))
 

@@ -7,7 +7,7 @@ from numba import types
 from numba.extending import intrinsic
 
 from phenotree.core.arrays import Bytes, Floats
-from phenotree.core.kernel import inlined, step
+from phenotree.core.kernel import inlined, step, u64
 
 PLUS, COMMA, MINUS, POINT, ZERO = b"+,-.0"
 _LOWER_E, _UPPER_E = b"eE"
@@ -52,7 +52,7 @@ def _scale(digits: int, exponent: int) -> float:
 @inlined
 def _digit(data: Bytes, at: int) -> int:
     """Return the digit's value, or 10 or more for any other byte."""
-    return (data[np.uint64(at)] - ZERO) & 255  # type: ignore[no-any-return]
+    return (data[u64(at)] - ZERO) & 255  # type: ignore[no-any-return]
 
 
 @inlined

@@ -17,14 +17,12 @@ from numba.extending import intrinsic
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 u32: Any = np.uint32
+u64: Any = np.uint64
 """Marks an index as never negative, which spares Numba's check for one that counts from the end."""
+i64: Any = np.int64
+"""Keeps a constant from being a literal, for which Numba would compile a step again."""
 
-_OPTIONS = {
-    "nogil": True,
-    "_nrt": False,
-    "no_cfunc_wrapper": True,
-    "error_model": "numpy",
-}
+_OPTIONS = {"nogil": True, "_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
 
 
 def kernel(function: Function) -> Function:

@@ -79,9 +79,7 @@ def shared_labels(sets: Sequence[Sequence[str]], least: int) -> tuple[tuple[str,
     return shared, [positions[everywhere] for positions in found]
 
 
-def _too_few_shared(
-    sets: Sequence[Sequence[str]], found: list[Ints], shared: Sequence[str], least: int
-) -> str:
+def _too_few_shared(sets: Sequence[Sequence[str]], found: list[Ints], shared: Sequence[str], least: int) -> str:
     problem = f"A comparison needs {least} or more shared tips, and there are {len(shared)}."
     if len(shared) == max(map(len, sets)):
         return f"{problem} Fewer tips allow only one unrooted tree."

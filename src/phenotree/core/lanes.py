@@ -144,23 +144,17 @@ def where(typing: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
 @_intrinsic
 def repeat(typing: Any, number: Any) -> Any:
     """Return 32-bit lanes that all hold this number."""
-    return _INTS(number), lambda context, builder, _, values: _spread(
-        context, builder, *values, number, _INTS
-    )
+    return _INTS(number), lambda context, builder, _, values: _spread(context, builder, values[0], number, _INTS)
 
 
 @_intrinsic
 def to_floats(typing: Any, lanes: Any) -> Any:
-    return _FLOATS(_INTS), lambda context, builder, _, values: builder.sitofp(
-        *values, context.get_value_type(_FLOATS)
-    )
+    return _FLOATS(_INTS), lambda context, builder, _, values: builder.sitofp(*values, context.get_value_type(_FLOATS))
 
 
 @_intrinsic
 def to_ints(typing: Any, lanes: Any) -> Any:
-    return _INTS(_FLOATS), lambda context, builder, _, values: builder.fptosi(
-        *values, context.get_value_type(_INTS)
-    )
+    return _INTS(_FLOATS), lambda context, builder, _, values: builder.fptosi(*values, context.get_value_type(_INTS))
 
 
 @_intrinsic

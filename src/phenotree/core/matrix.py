@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from phenotree.core.arrays import Floats, Ints, read_only
 from phenotree.core.errors import InputError
-from phenotree.core.kernel import kernel
+from phenotree.core.kernel import kernel, u64
 from phenotree.core.labels import checked_labels
 from phenotree.core.memory import require_memory
 
@@ -52,11 +52,7 @@ class DistanceMatrix:
     def trusted(cls, values: Floats, labels: tuple[str, ...], squared: bool = False) -> "DistanceMatrix":
         """Wrap an array that is valid by construction, without checking or copying it."""
         matrix = cls.__new__(cls)
-        matrix.values, matrix.labels, matrix.squared = (
-            read_only(np.ascontiguousarray(values)),
-            labels,
-            squared,
-        )
+        matrix.values, matrix.labels, matrix.squared = (read_only(np.ascontiguousarray(values)), labels, squared)
         return matrix
 
     @cached_property
@@ -104,7 +100,7 @@ def _is_plainly_valid(values: Floats) -> bool:
     for top in range(0, size, 8):
         for column in range(min(top + 8, size)):
             for offset in range(8):
-                row = np.uint64(min(top + offset, size - 1))
+                row = u64(min(top + offset, size - 1))
                 valid &= values[row, column] - values[column, row] == 0
     for row in range(size):
         valid &= values[row, row] == 0

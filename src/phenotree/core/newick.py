@@ -48,10 +48,10 @@ def parse_newick(data: bytes, source: str) -> Iterator[TreeParts]:
         if run != last_run:
             spans = scan.spellings[scan.tips[run : run + tips]].tolist()
             owner = f"{source}, tree {index + 1}," if count > 1 else source
-            labels = checked_labels((unquote(data[a:b].decode()) for a, b in spans), owner)
+            labels = checked_labels((unquote(data[a:b].decode(errors="replace")) for a, b in spans), owner)
             last_run = run
         notes = scan.notes[first_note:stop_note].tolist() if stop_note > first_note else ()
-        inner = {tips + node: unquote(data[a:b].decode()) for node, a, b in notes}
+        inner = {tips + node: unquote(data[a:b].decode(errors="replace")) for node, a, b in notes}
         yield labels, parent[first:stop], length[first:stop], inner
 
 
@@ -78,6 +78,7 @@ def _scan(data: bytes, source: str) -> tuple[scanner.Scan, int]:
     )
     status, at, count = scanner.scan_trees(text, scan, scratch)
     if status != scanner.FINE:
+        at = min(at, len(data.rstrip()))
         line = data.count(b"\n", 0, at) + 1
         column = len(data[data.rfind(b"\n", 0, at) + 1 : at].decode(errors="ignore")) + 1
         near = " ".join(data[max(at - 15, 0) : at + 15].decode(errors="ignore").split())
@@ -92,9 +93,7 @@ def _scan(data: bytes, source: str) -> tuple[scanner.Scan, int]:
 def format_newick(
     labels: Sequence[str], children: Sequence[Sequence[int]], lengths: Floats, inner: Mapping[int, str]
 ) -> str:
-    suffixes = [
-        "" if math.isnan(length) else f":{length!r}".removesuffix(".0") for length in lengths.tolist()
-    ]
+    suffixes = ["" if math.isnan(length) else f":{length!r}".removesuffix(".0") for length in lengths.tolist()]
     pieces = []
     pending: list[int | str] = [";", len(children) - 1]
     while pending:

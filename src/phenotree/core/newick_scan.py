@@ -6,7 +6,7 @@ import numpy as np
 
 from phenotree.core.arrays import Bytes, Floats, Ints
 from phenotree.core.decimals import read_decimal
-from phenotree.core.kernel import inlined, kernel, step
+from phenotree.core.kernel import i64, inlined, kernel, step, u64
 
 OPEN, CLOSE, COMMA, COLON, SEMICOLON, COMMENT, END_COMMENT, QUOTE, DOUBLE_QUOTE, SPACE = b"(),:;[]'\" "
 FINE, NO_TREE, NO_LABEL, BAD_LENGTH, UNCLOSED, UNEXPECTED, OPEN_QUOTE = range(7)
@@ -76,7 +76,7 @@ def _label_end(data: Bytes, at: int, end: int) -> int:
     """Return the position after the label, or -1 if its quote never closes."""
     mark = data[at]
     if mark != QUOTE and mark != DOUBLE_QUOTE:
-        while at < end and not _ENDS_LABEL[data[np.uint64(at)]]:
+        while at < end and not _ENDS_LABEL[data[u64(at)]]:
             at += 1
         return at
     at += 1
@@ -94,13 +94,13 @@ def _intern(data: Bytes, start: int, stop: int, spellings: Ints, buckets: Ints, 
     """Return the number of this spelling, which is ``known`` if it is new."""
     code = 0
     for at in range(start, stop):
-        code = (code + data[np.uint64(at)]) * 0x1E3779B97F4A7C15
+        code = (code + data[u64(at)]) * 0x1E3779B97F4A7C15
     bucket = (code >> 32) & (len(buckets) - 1)
     while buckets[bucket]:
         spelling: int = buckets[bucket] - 1
         there, here = spellings[spelling, 0], start
         if spellings[spelling, 1] - there == stop - start:
-            while here < stop and data[np.uint64(here)] == data[np.uint64(there)]:
+            while here < stop and data[u64(here)] == data[u64(there)]:
                 here += 1
                 there += 1
             if here == stop:
@@ -115,7 +115,7 @@ def _intern(data: Bytes, start: int, stop: int, spellings: Ints, buckets: Ints, 
 def _store_tree(scan: Scan, scratch: Scratch, tree: int, nodes: int, tips: int) -> None:
     """Number the tips first, as in the tree before if it has the same ones."""
     identity, seats, trees = scratch.identity, scratch.seats, scan.trees
-    run, before = (trees[tree - 1, 1], trees[tree - 1, 2]) if tree else (np.int64(0), np.int64(0))
+    run, before = (trees[tree - 1, 1], trees[tree - 1, 2]) if tree else (i64(0), i64(0))
     same = tips == before
     for node in range(nodes):
         spelling = identity[node]
@@ -150,12 +150,12 @@ def scan_trees(data: Bytes, scan: Scan, scratch: Scratch) -> tuple[int, int, int
     """
     end = len(data) - 1
     waiting, identity = scratch.waiting, scratch.identity
-    at = tree = known = notes = len(data) * 0  # not a literal, which would compile each step twice
+    at = tree = known = notes = i64(0)
     at = _skip_blanks(data, at, end)
     while at < end:
         if data[at] != OPEN:
             return NO_TREE, at, tree
-        nodes = tips = depth = top = at * 0
+        nodes = tips = depth = top = i64(0)
         closing = False
         while True:
             while not closing and data[at] == OPEN:

@@ -11,9 +11,7 @@ from phenotree.core.notes import listing
 from phenotree.core.tree import Tree
 
 
-def from_links(
-    labels: Sequence[str], tips: Sequence[int], parent: Sequence[int], lengths: Sequence[float]
-) -> Tree:
+def from_links(labels: Sequence[str], tips: Sequence[int], parent: Sequence[int], lengths: Sequence[float]) -> Tree:
     """Make a tree from nodes in any order, keeping what lies above ``tips`` and merging chains."""
     children: list[list[int]] = [[] for _ in parent]
     for node in tips:

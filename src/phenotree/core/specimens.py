@@ -60,7 +60,8 @@ class Specimens:
                 f"There are {rows} specimens of {columns} traits. "
                 "Give one group, id and covariate value a specimen, and one name a trait."
             )
-        self.group_labels = checked_labels(sorted(set(self.groups), key=label_key), "The list of groups")
+        ordered = sorted(set(self.groups), key=label_key)
+        self.group_labels = checked_labels(ordered, "The list of groups")
         position = {label: index for index, label in enumerate(self.group_labels)}
         self.group_index = read_only(np.array([position[group] for group in self.groups]))
 

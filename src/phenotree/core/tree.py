@@ -37,9 +37,7 @@ class Tree:
         self.labels = checked_labels(labels, "The tree")
         self.parent = read_only(np.array(parent, dtype=np.int32, ndmin=1))
         nodes = len(self.parent)
-        self.lengths = read_only(
-            np.full(nodes, np.nan) if lengths is None else np.array(lengths, dtype=float)
-        )
+        self.lengths = read_only(np.full(nodes, np.nan) if lengths is None else np.array(lengths, dtype=float))
         self.node_labels = dict(node_labels or {})
         if self.parent.ndim != 1 or self.lengths.shape != (nodes,) or np.isinf(self.lengths).any():
             raise InputError("A tree needs one parent and one length (finite, or NaN) for each node.")
@@ -53,9 +51,7 @@ class Tree:
             raise InputError("Number the tips first, children before parents, and the root (parent -1) last.")
 
     @classmethod
-    def trusted(
-        cls, labels: tuple[str, ...], parent: Ints, lengths: Floats, node_labels: Mapping[int, str]
-    ) -> "Tree":
+    def trusted(cls, labels: tuple[str, ...], parent: Ints, lengths: Floats, node_labels: Mapping[int, str]) -> "Tree":
         """Wrap arrays that are valid by construction, without checking or copying them."""
         tree = cls.__new__(cls)
         tree.labels, tree.parent, tree.lengths, tree.node_labels = labels, parent, lengths, node_labels

@@ -74,7 +74,7 @@ class _Ranking:
 
     def badness(self, points: Floats) -> tuple[float, float]:
         mapped, fitted = self.fit(points)
-        total = max(mapped @ mapped, 1e-300)
+        total = max(float(mapped @ mapped), 1e-300)
         likeness = mapped @ np.sort(mapped) / total if mapped.any() else 1.0
         return float(np.sqrt(np.sum((mapped - fitted) ** 2) / total)), float(np.sqrt(max(1 - likeness**2, 0)))
 
@@ -104,7 +104,7 @@ def nonmetric_map(matrix: DistanceMatrix) -> Map:
     extent, before = np.sum(points**2), np.inf
     for _ in range(_MOST_ROUNDS if extent else 0):
         mapped, fitted = ranking.fit(points)
-        stress = np.sqrt(np.sum((mapped - fitted) ** 2) / (mapped @ mapped))
+        stress = float(np.sqrt(np.sum((mapped - fitted) ** 2) / (mapped @ mapped)))
         if before - stress < _SETTLED:
             break
         pull = np.zeros((size, size))

@@ -18,7 +18,7 @@ def squared_euclidean(means: Floats) -> Floats:
     """Where values are missing, use the axes that a pair shares, scaled up to the number of all axes."""
     missing = np.isnan(means)
     if not missing.any():
-        products = means @ means.T
+        products: Floats = means @ means.T
         norms = np.add.outer(products.diagonal(), products.diagonal())
         products *= -2
         products += norms
@@ -26,7 +26,8 @@ def squared_euclidean(means: Floats) -> Floats:
     present, filled = (~missing).astype(float), np.nan_to_num(means)
     norms, shared = filled**2 @ present.T, present @ present.T
     squares: Floats = np.maximum(norms + norms.T - 2 * (filled @ filled.T), 0)
-    return squares * means.shape[1] / np.where(shared > 0, shared, np.nan)
+    squares *= means.shape[1] / np.where(shared > 0, shared, np.nan)
+    return squares
 
 
 def euclidean(means: Floats) -> Floats:
@@ -50,6 +51,8 @@ class Space:
     """For each axis, what sampling adds to a squared difference per unit of ``1/n + 1/m``."""
     resampling_noise: float = 0.0
     """What resampling specimens adds on top, over all axes."""
+    root: bool = False
+    """Whether to take the square root last, of estimates clipped at 0."""
 
     @cached_property
     def means(self) -> Floats:
@@ -65,8 +68,7 @@ class Space:
         used = np.flatnonzero(counts)
         noise = 0.0 if self.noise is None else float(self.noise @ counts)
         return self._matrix(
-            (self.means if means is None else means)[:, used] * np.sqrt(counts[used]),
-            noise * self._inverse_sizes,
+            (self.means if means is None else means)[:, used] * np.sqrt(counts[used]), noise * self._inverse_sizes
         )
 
     def with_resampled_means(self, means: Floats) -> DistanceMatrix:
@@ -81,5 +83,7 @@ class Space:
         values = self.measure(means)
         if self.noise is not None:
             values -= np.add.outer(excess, excess)
+        if self.root:
+            np.sqrt(np.maximum(values, 0, out=values), out=values)
         np.fill_diagonal(values, 0)
         return DistanceMatrix.trusted(values, self.points.group_labels, self.squared)

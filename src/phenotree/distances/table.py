@@ -3,6 +3,9 @@
 from phenotree.core.catalog import Method
 
 DISTANCES = {
+    "mahalanobis-root": Method(
+        "Mahalanobis D, the root of D\N{SUPERSCRIPT TWO} corrected for sample size", "distances.traits:mahalanobis_root"
+    ),
     "mahalanobis": Method(
         "Mahalanobis D\N{SUPERSCRIPT TWO}, corrected for sample size", "distances.traits:mahalanobis"
     ),

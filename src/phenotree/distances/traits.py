@@ -28,7 +28,7 @@ def why_not_whitened(specimens: Specimens) -> str | None:
 
 def default_distance(specimens: Specimens) -> str:
     if why_not_whitened(specimens) is None:
-        return "mahalanobis"
+        return "mahalanobis-root"
     return "euclidean" if specimens.same_unit else "zscore"
 
 
@@ -75,8 +75,15 @@ def mahalanobis(specimens: Specimens) -> Space:
     assert covariance is not None
     noise = covariance.axes**2 @ (covariance.variances / covariance.shrunk_variances)
     factor = 1 - ((1 - covariance.shrinkage) * noise.sum() + (covariance.shrinkage == 0)) / covariance.freedom
+    if not specimens.same_unit:  # each trait's own variance, towards which it is shrunk, is an estimate too
+        factor *= 1 - 2 * covariance.shrinkage / covariance.freedom
     points = specimens.with_values(plain.points.values * np.sqrt(factor))
     return replace(plain, points=points, noise=noise, resampling_noise=factor * noise.sum())
+
+
+def mahalanobis_root(specimens: Specimens) -> Space:
+    """The error of D2 grows with its size, and misleads tree builders. That of its root is nearly even."""
+    return replace(mahalanobis(specimens), squared=False, root=True)
 
 
 def cosine(specimens: Specimens) -> Space:

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice, pairwise, zip_longest
 
 import numpy as np
 
@@ -18,9 +18,7 @@ Row = tuple[int, list[str]]
 
 _HEAD_ROWS = 60
 _CELLS_PER_CHUNK = 100_000
-_UNITS = re.compile(
-    r"[(\[]?(mm|cm|m|.m|mm2|mg|g|kg|ml|cc|deg(rees)?|%|\N{DEGREE SIGN}|count|units?)[)\]]?", re.I
-)
+_UNITS = re.compile(r"[(\[]?(mm|cm|m|.m|mm2|mg|g|kg|ml|cc|deg(rees)?|%|\N{DEGREE SIGN}|count|units?)[)\]]?", re.I)
 
 
 def _rows(document: Document, delimiter: str) -> Iterator[Row]:
@@ -28,9 +26,7 @@ def _rows(document: Document, delimiter: str) -> Iterator[Row]:
     try:
         for cells in reader:
             if reader.line_num > line + 20 or (reader.line_num > line and cells[-1].count(delimiter) > 2):
-                raise document.error(
-                    line, "a quotation mark opens a cell and is not closed. Close or remove it."
-                )
+                raise document.error(line, "a quotation mark opens a cell and is not closed. Close or remove it.")
             if any(map(str.strip, cells)):
                 yield line, cells
             line = reader.line_num + 1
@@ -54,10 +50,8 @@ def _header_position(head: list[list[str]]) -> int:
     """Pass over titles, comments and the sparse upper row of a two-tier heading."""
     counts = sorted(map(_filled, head))
     usual = counts[len(counts) * 3 // 4]
-    wide = [
-        index for index, cells in enumerate(head) if _filled(cells) >= max(2, 0.7 * usual, min(usual - 1, 3))
-    ]
-    for index, following in zip(wide, wide[1:], strict=False):
+    wide = [index for index, cells in enumerate(head) if _filled(cells) >= max(2, 0.7 * usual, min(usual - 1, 3))]
+    for index, following in pairwise(wide):
         cells, below = head[index], head[following]
         outdone = _filled(cells) < _filled(below) or cells[0].startswith("#")
         if not (outdone and not _numeric(below) and any(map(_numeric, head[following:]))):
@@ -71,9 +65,7 @@ def read_table(document: Document, decimal: str | None = None) -> tuple[Table, l
     head = list(islice(rows, _HEAD_ROWS))
     position = _header_position([cells for _, cells in head]) if head else 0
     if len(head) < position + 2:
-        raise InputError(
-            f"{document.name} has no rows of data. A table needs a header and one row a specimen."
-        )
+        raise InputError(f"{document.name} has no rows of data. A table needs a header and one row a specimen.")
     (header_line, header), body = head[position], head[position + 1 :]
     below = body[0][1]
     if _numeric(header) >= max(_numeric(below), 1) and not _counts_up(header):
@@ -109,9 +101,7 @@ def read_table(document: Document, decimal: str | None = None) -> tuple[Table, l
         for name, given, text in zip(unique_names(names), names, map(b"".join, pieces), strict=True)
         if given.strip() or text.strip(b"\0 ")
     ]
-    table = Table(
-        document.name, tuple(columns), np.array(lines, int), decimal=decimal, semicolons=delimiter == ";"
-    )
+    table = Table(document.name, tuple(columns), np.array(lines, int), decimal=decimal, semicolons=delimiter == ";")
     return table, note_on(f"Lines of {document.name} that are titles, units or repeated headings", skipped)
 
 

@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from typing import Any
 
 from phenotree.formats.text import Document
 
@@ -26,7 +27,7 @@ def find_delimiter(document: Document) -> str:
     return str(max(dialects, key=lambda dialect: scores[dialect].Q or 0).delimiter) if dialects else ","
 
 
-def split_lines(lines: Iterable[str], delimiter: str) -> "csv._reader":
+def split_lines(lines: Iterable[str], delimiter: str) -> Any:
     if delimiter == " ":
         lines = (line.replace("\t", " ").strip() for line in lines)
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)

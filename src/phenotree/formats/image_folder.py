@@ -27,20 +27,14 @@ _SYSTEM_FILES = ("thumbs.db", "desktop.ini", "__macosx", "@eadir")
 
 
 def _visible(folder: Path) -> list[Path]:
-    return sorted(
-        path for path in folder.iterdir() if path.name[0] != "." and path.name.lower() not in _SYSTEM_FILES
-    )
+    return sorted(path for path in folder.iterdir() if path.name[0] != "." and path.name.lower() not in _SYSTEM_FILES)
 
 
 def _files_below(folder: Path, seen: set[Path]) -> list[Path]:
     if folder.resolve() in seen:  # a link that leads back up
         return []
     inside = seen | {folder.resolve()}
-    return [
-        file
-        for path in _visible(folder)
-        for file in (_files_below(path, inside) if path.is_dir() else [path])
-    ]
+    return [file for path in _visible(folder) for file in (_files_below(path, inside) if path.is_dir() else [path])]
 
 
 def list_pictures(folder: Path) -> tuple[list[Path], list[Note]]:
@@ -49,15 +43,11 @@ def list_pictures(folder: Path) -> tuple[list[Path], list[Note]]:
         files = [path.relative_to(folder) for path in _files_below(folder, set())]
         subfolders = {path.name for path in _visible(folder) if path.is_dir()}
     except OSError as error:
-        raise InputError(
-            f"{error.filename} cannot be listed ({error.strerror}). Check its permissions."
-        ) from None
+        raise InputError(f"{error.filename} cannot be listed ({error.strerror}). Check its permissions.") from None
     pictures = [path for path in files if path.suffix.lower() in PICTURES]
     if not pictures:
         raise InputError(f"{folder} holds no pictures. Put them in one subfolder a group.")
     groups = {path.parts[0] for path in pictures}
-    others = [
-        path.as_posix() for path in files if path.suffix.lower() not in PICTURES and path.parts[0] in groups
-    ]
+    others = [path.as_posix() for path in files if path.suffix.lower() not in PICTURES and path.parts[0] in groups]
     notes = note_on("Files among the pictures that are of another kind, and were not read", others)
     return pictures, notes + note_on("Subfolders without pictures", sorted(subfolders - groups))

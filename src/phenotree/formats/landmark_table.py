@@ -1,7 +1,6 @@
 """Landmarks in a table: a row a specimen (x1, y1, x2...), or a row a point (id, landmark, x, y)."""
 
 import re
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -9,9 +8,7 @@ from phenotree.core.errors import InputError
 from phenotree.core.landmarks import Landmarks
 from phenotree.formats.table import Column, Table
 
-_AXIS_FIRST = re.compile(
-    r"(?:rawcoord|proccoord)?(?P<axis>[xyz])(?:[ ._-]?(?P<point>\d+)|[ ._-](?P<name>.+))"
-)
+_AXIS_FIRST = re.compile(r"(?:rawcoord|proccoord)?(?P<axis>[xyz])(?:[ ._-]?(?P<point>\d+)|[ ._-](?P<name>.+))")
 _AXIS_LAST = re.compile(r"(?:(?P<point>.*\d)[ ._-]?|(?P<name>.+)[ ._-])(?P<axis>[xyz])")
 _POINT_COLUMNS = ("landmark", "point", "lm", "label")
 _ID_COLUMNS = ("id", "specimen", "specimen id", "individual", "name", "image", "file")
@@ -59,9 +56,7 @@ def _long(table: Table) -> Landmarks | None:
     coordinates = np.full((len(ids), len(names), len(axes)), np.nan)
     coordinates[specimen, place] = np.column_stack([table.strict_numbers(axis) for axis in axes])
     others = [column.take(firsts) for column in table.columns if column not in (*axes, point)]
-    return Landmarks(
-        coordinates, tuple(ids.tolist()), {column.name: tuple(column.cells()) for column in others}
-    )
+    return Landmarks(coordinates, tuple(ids.tolist()), {column.name: tuple(column.cells()) for column in others})
 
 
 def landmarks_in_table(table: Table) -> Landmarks | None:

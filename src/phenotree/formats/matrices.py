@@ -10,10 +10,11 @@ from phenotree.core.arrays import Floats
 from phenotree.core.errors import InputError
 from phenotree.core.matrix import DistanceMatrix
 from phenotree.core.memory import require_memory
+from phenotree.core.saving import save
 from phenotree.formats.delimited import format_labels, format_numbers
 from phenotree.formats.matrix_text import find_layout, read_layout
 from phenotree.formats.phylip_matrix import COUNT_LINE, read_phylip
-from phenotree.core.saving import save
+from phenotree.formats.table import Table
 from phenotree.formats.text import AnyPath, Document, file_kind, read_document
 
 _PHYLIP = (".phy", ".phylip", ".dist")
@@ -59,6 +60,16 @@ def matrix_in(document: Document, jobs: int | None = None) -> DistanceMatrix | N
         return _checked(*read_phylip(document, int(count[1]), jobs), document.name)
     layout = find_layout(document)
     return _checked(*read_layout(document, layout, jobs), document.name) if layout else None
+
+
+def matrix_in_table(table: Table) -> DistanceMatrix | None:
+    """Return the matrix if the cells of some column, wherever it stands, name other columns."""
+    for column in table.columns if 1 < len(table) < len(table.columns) else ():
+        labels = column.cells()
+        named = [found for found in map(table.find, labels) if found and found is not column]
+        if len(set(named)) == len(table) and not all(label.isdecimal() for label in labels):
+            return _checked(np.array([table.strict_numbers(one) for one in named]), tuple(labels), table.source)
+    return None
 
 
 def read_distances(path: AnyPath, *, jobs: int | None = None) -> DistanceMatrix:

@@ -36,9 +36,7 @@ def _cells(document: Document, span: Span, delimiter: str) -> list[str]:
     return [from_text_cell(cell) for cell in cells]
 
 
-def _labelled_rows(
-    document: Document, spans: list[Span], delimiter: str, indent: int
-) -> tuple[list[str], list[Span]]:
+def _labelled_rows(document: Document, spans: list[Span], delimiter: str, indent: int) -> tuple[list[str], list[Span]]:
     mark = re.escape(delimiter.encode())
     first_cell = re.compile(rb'(?: *%b){%d} *(?:"(?:[^"]|"")*+" *?|[^%b]*)' % (mark, indent, mark))
     labels, rows = [], []
@@ -65,12 +63,8 @@ def find_layout(document: Document) -> Layout | None:
     for top, cells in enumerate(head[:-1][:_MOST_TITLE_LINES]):
         names, below = [cell for cell in cells if cell], head[top + 1 : top + 4]
         numeric = [not np.isinf(spelt_number(cell, ",")[0]) for cell in names]
-        named_rows = len(names) > 1 and 2 * (find_labels([row[0] for row in below], names) >= 0).sum() > len(
-            below
-        )
-        bare_rows = len(below) > 1 and all(
-            len(row) > at and _is_zero(row[at]) for at, row in enumerate(below)
-        )
+        named_rows = len(names) > 1 and 2 * (find_labels([row[0] for row in below], names) >= 0).sum() > len(below)
+        bare_rows = len(below) > 1 and all(len(row) > at and _is_zero(row[at]) for at, row in enumerate(below))
         no_header = all(
             len(row) > at and all(not np.isinf(spelt_number(cell, ",")[0]) for cell in row[1:4])
             and (_is_zero(row[at + 1]) if any(row[at + 1 :]) else all(row[: at + 1]))
@@ -122,13 +116,11 @@ def read_layout(document: Document, layout: Layout, jobs: int | None) -> tuple[F
     places = find_labels(rows, columns)
     # A triangle printed without its diagonal has one label that heads no column, and one that heads no row.
     strangers = np.flatnonzero(places < 0)
-    if len(strangers) > 1 or len(rows) < len(columns) - 1 or (len(strangers) and len(rows) != len(columns)):
-        odd = [rows[row] for row in strangers] + [
-            columns[at] for at in np.flatnonzero(find_labels(columns, rows) < 0)
-        ]
-        raise InputError(
-            f"{document.name}: {listing(odd)} should head both a row and a column. Match them up."
-        )
+    ends = (_cells(document, layout.rows[row], layout.delimiter) for row in (0, -1))
+    triangle = len(rows) == len(columns) and any(sum(map(bool, cells)) == 1 for cells in ends)
+    if len(strangers) > triangle or len(rows) < len(columns) - 1:
+        odd = [rows[row] for row in strangers] + [columns[at] for at in np.flatnonzero(find_labels(columns, rows) < 0)]
+        raise InputError(f"{document.name}: {listing(odd)} should head both a row and a column. Match them up.")
     labels = (*columns, *(rows[row] for row in strangers))
     places[strangers] = len(columns)
     values = empty_square(len(labels), document.name)

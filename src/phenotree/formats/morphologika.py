@@ -43,11 +43,7 @@ def read_morphologika(document: Document) -> Landmarks:
         if not (number := "".join(_words(sections, name))).isdecimal():
             raise InputError(f"{document.name} needs a section [{name}] with one whole number.")
         shape.append(int(number))
-    values = [
-        value
-        for line, text in sections.get("rawpoints", [])
-        for value in read_coordinates(document, line, text)
-    ]
+    values = [value for line, text in sections.get("rawpoints", []) for value in read_coordinates(document, line, text)]
     if not values or shape[2] not in (2, 3) or len(values) != shape[0] * shape[1] * shape[2]:
         raise InputError(
             "{} announces {} specimens of {} points in {}D, and [rawpoints] has {} numbers. Make them agree.".format(

@@ -14,9 +14,7 @@ START = re.compile(rb"\s*#nexus", re.I)
 _COMMENT = rb"\[(?:[^\[\]]++|\[[^\]]*+\])*+\]"
 # An apostrophe inside a word, as in O'Brien, opens no quotation.
 _QUOTED = rb"(?<!\w)(?:'[^']*+')++|\"[^\"]*+\""
-_COMMAND = re.compile(
-    rb"(?:\s++|%b)*+(\w*)((?:[^;'\"\[]++|%b|%b|['\"\[])*+);?" % (_COMMENT, _COMMENT, _QUOTED)
-)
+_COMMAND = re.compile(rb"(?:\s++|%b)*+(\w*)((?:[^;'\"\[]++|%b|%b|['\"\[])*+);?" % (_COMMENT, _COMMENT, _QUOTED))
 _TREE_NAME = re.compile(rb"(?:[^=\['\"]++|%b|%b)*+=" % (_COMMENT, _QUOTED))
 _WORD = re.compile(rb"%b|(%b|[^\s,\[]+|,)" % (_COMMENT, _QUOTED))
 
@@ -41,7 +39,7 @@ def commands(document: Document) -> Iterator[Command]:
 
 def words(document: Document, command: Command) -> list[str]:
     found = _WORD.findall(document.data, command.start, command.stop)
-    return [word.decode() for word in found if word]
+    return [word.decode(errors="replace") for word in found if word]
 
 
 def _translation(document: Document, command: Command) -> dict[str, str]:
@@ -66,9 +64,7 @@ def _translated(document: Document, spans: list[tuple[int, int]], names: dict[st
         key: checked_labels((names.get(label, label) for label in labels), document.name)
         for key, labels in label_sets.items()
     }
-    return [
-        Tree.trusted(renamed[id(tree.labels)], tree.parent, tree.lengths, tree.node_labels) for tree in trees
-    ]
+    return [Tree.trusted(renamed[id(tree.labels)], tree.parent, tree.lengths, tree.node_labels) for tree in trees]
 
 
 def read_nexus_trees(document: Document) -> list[Tree]:
@@ -77,9 +73,7 @@ def read_nexus_trees(document: Document) -> list[Tree]:
     for command in commands(document):
         if command.name == "taxlabels":
             taxa = [unquote(word) for word in words(document, command) if word != ","]
-            numbered = {str(number): taxon for number, taxon in enumerate(taxa, 1)} | {
-                name: name for name in taxa
-            }
+            numbered = {str(number): taxon for number, taxon in enumerate(taxa, 1)} | {name: name for name in taxa}
         elif command.name == "begin":
             blocks.append(([], dict(numbered)))
         elif command.block == "trees" and command.name == "translate":

@@ -1,6 +1,7 @@
 """Cells of text as numbers, however their writer spells them."""
 
 import re
+import unicodedata
 from collections.abc import Collection
 
 import numpy as np
@@ -13,9 +14,10 @@ BLANK, QUOTE, COMMA, NEWLINE = b' ",\n'
 NOT_A_NUMBER = np.inf
 MISSING_WORDS = frozenset(
     {"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none", "nd", "n.d.", "missing", "\\n"}
+    | {"#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
     | {"?", "??", "-", "--", "\N{EN DASH}", "\N{EM DASH}", ".", "*"}
 )
-_UNIT = re.compile(r"(.*?[\d.,])\s*(mm|cm|m|\N{MICRO SIGN}m|um|mg|g|kg|ml|cc|deg|%|\N{DEGREE SIGN})")
+_UNIT = re.compile(r"(.*?[\d.,])\s*(mm|cm|m|um|mg|g|kg|ml|cc|deg|%|\N{DEGREE SIGN})")
 _GROUPED_BY_BLANKS = re.compile(r"(?<=\d)[\s'\N{RIGHT SINGLE QUOTATION MARK}](?=\d{3}(?!\d))")
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.ASCII)
 
@@ -58,7 +60,12 @@ def spelt_number(cell: str, decimal: str, missing: Collection[str] = ()) -> tupl
     text = cell.strip().casefold()
     if text in MISSING_WORDS or text in missing:
         return np.nan, ""
-    text = text.removeprefix("'").replace("\N{MINUS SIGN}", "-").replace("\N{GREEK SMALL LETTER MU}", "u")
+    text = (
+        unicodedata.normalize("NFKC", text)
+        .removeprefix("'")
+        .replace("\N{MINUS SIGN}", "-")
+        .replace("\N{GREEK SMALL LETTER MU}", "u")
+    )
     text, unit = found.groups() if (found := _UNIT.fullmatch(text)) else (text, "")
     text = _GROUPED_BY_BLANKS.sub("", text)
     grouping = "." if decimal == "," else ","

@@ -15,11 +15,7 @@ from phenotree.formats.text import Document
 COUNT_LINE = re.compile(rb"\s*(\d{1,9})[ \t]*\n")
 _CONTENT = re.compile(rb"\S")
 _CONTINUATIONS = (re.compile(rb"[ \t]"), re.compile(rb"[ \t]*[-+]?[\d.]+(?:[eE][-+]?\d+)?\s"))
-_NAMES = (
-    re.compile(rb"[ \t]*\S+"),
-    re.compile(rb"[ \t]*\S+(?: \S+)*?(?=\t|  | *\n)"),
-    re.compile(rb"[^\n]{1,10}"),
-)
+_NAMES = (re.compile(rb"[ \t]*\S+"), re.compile(rb"[ \t]*\S+(?: \S+)*?(?=\t|  | *\n)"), re.compile(rb"[^\n]{1,10}"))
 # For row i of n, the columns that each shape holds.
 _SHAPES: tuple[Callable[[int, int], range], ...] = (
     lambda i, n: range(n),
@@ -58,9 +54,7 @@ def read_phylip(document: Document, size: int, jobs: int | None) -> tuple[Floats
         out = values[row, columns.start : columns.stop]
         count = read_row(document, (line, found.end() if found else start, stop), " ", out)
         if count != len(columns):
-            raise document.error(
-                line, f"there are {count} distances where {len(columns)} are due. Complete the row."
-            )
+            raise document.error(line, f"there are {count} distances where {len(columns)} are due. Complete the row.")
 
     def misfits(style: tuple[re.Pattern[bytes], Callable[[int, int], range]]) -> int:
         wrong = 0
@@ -75,5 +69,10 @@ def read_phylip(document: Document, size: int, jobs: int | None) -> tuple[Floats
     # Nothing in the file declares its style, so the one that fits most of a sample of rows is taken.
     styles = list(product(_NAMES, _SHAPES))
     name, shape = next((style for style in styles if not misfits(style)), None) or min(styles, key=misfits)
-    executor.run(lambda block: [read(row, name, shape) for row in block], executor.blocks(size, 256), jobs)
+
+    def read_block(block: range) -> None:
+        for row in block:
+            read(row, name, shape)
+
+    executor.run(read_block, executor.blocks(size, 256), jobs)
     return values, tuple(labels)

@@ -20,7 +20,5 @@ def read_coordinates(document: Document, line: int, text: str) -> list[float]:
         words = text.replace(",", " " if parted else ".").split()
         values = [spelt_number(word, ".")[0] for word in words]
     if np.inf in values or -np.inf in values:
-        raise document.error(
-            line, f"{text[:60]!r} is not a row of coordinates. Give numbers, or NA for missing."
-        )
+        raise document.error(line, f"{text[:60]!r} is not a row of coordinates. Give numbers, or NA for missing.")
     return values

@@ -89,9 +89,7 @@ class Table:
         raise InputError(f"{self.source} has no column {name!r}, which {option} names. {hint}")
 
     def take(self, rows: Ints) -> "Table":
-        return replace(
-            self, columns=tuple(column.take(rows) for column in self.columns), lines=self.lines[rows]
-        )
+        return replace(self, columns=tuple(column.take(rows) for column in self.columns), lines=self.lines[rows])
 
     def with_columns(self, more: Iterable[Column]) -> "Table":
         return replace(self, columns=(*self.columns, *more))
@@ -126,9 +124,7 @@ class Table:
             unsure[:] = True  # its points part thousands
         if unsure.any():
             cells, rows = column.cells(), np.flatnonzero(unsure).tolist()
-            spelt = {
-                cell: spelt_number(cell, self._decimal_mark, missing) for cell in {cells[row] for row in rows}
-            }
+            spelt = {cell: spelt_number(cell, self._decimal_mark, missing) for cell in {cells[row] for row in rows}}
             values[rows] = [spelt[cells[row]][0] for row in rows]
             if len(units := {unit for _, unit in spelt.values() if unit}) > 1:
                 raise InputError(
@@ -141,9 +137,7 @@ class Table:
         for row in np.flatnonzero(np.abs(values) == NOT_A_NUMBER)[:1]:
             cell = column.cells()[row]
             raise self.error(
-                row,
-                column,
-                f"{cell!r} is not a number. Correct it or, if it means missing, add --missing {cell!r}.",
+                row, column, f"{cell!r} is not a number. Correct it or, if it means missing, add --missing {cell!r}."
             )
         return values
 

@@ -2,13 +2,12 @@
 
 import gzip
 import zlib
-from codecs import BOM_UTF8
 from collections.abc import Iterator
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+from chardet import detect
 
 from phenotree.core.errors import InputError
 from phenotree.core.memory import require_memory
@@ -16,7 +15,8 @@ from phenotree.core.memory import require_memory
 AnyPath = str | PathLike[str]
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "cp932"]
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"]
+_SAMPLE_BYTES = 30_000_000
 
 
 @dataclass(frozen=True)
@@ -59,13 +59,11 @@ def read_document(path: AnyPath, sheet: str | None = None) -> Document:
         raise InputError(f"{path} does not exist. Check the path.") from None
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"{path} cannot be read ({getattr(error, 'strerror', None) or error}).") from None
-    # Data is full of punctuation, which the default threshold would take for a wrong encoding.
-    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100).best()
-    if match is not None and match.encoding != "utf_8":
-        data = match.output()
-    if match is None or b"\0" in data[:10_000]:
+    encoding = detect(data, include_encodings=_ENCODINGS, max_bytes=_SAMPLE_BYTES)["encoding"]
+    if encoding not in (None, "ascii", "utf-8"):
+        data = data.decode(encoding, errors="replace").encode()
+    if encoding is None:
         raise InputError(f"{path} is not text that phenotree can read. Save it as UTF-8 text or CSV.")
-    data = data.removeprefix(BOM_UTF8)
     if not data or data.isspace():
         raise InputError(f"{path} is empty. Check that it was saved whole.")
     if b"\r" in data:

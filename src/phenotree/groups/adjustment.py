@@ -57,9 +57,7 @@ def fit_adjustment(values: Floats, covariates: Floats, index: Ints) -> Adjustmen
         slopes[within] = _slopes(values, covariates[:, within], index)
     if not within.all():
         means = group_means(adjustment.apply(values, covariates), index)
-        slopes[~within] = _slopes(
-            means, group_means(covariates[:, ~within], index), np.zeros(len(means), int)
-        )
+        slopes[~within] = _slopes(means, group_means(covariates[:, ~within], index), np.zeros(len(means), int))
     return adjustment
 
 
@@ -75,14 +73,10 @@ def adjust(specimens: Specimens) -> Specimens:
 
 def remove_size(specimens: Specimens) -> tuple[Specimens, list[Note]]:
     """Return log-shape ratios: the log of each trait over the specimen's geometric mean (Mosimann 1970)."""
-    positive = ~(specimens.values <= 0).any(axis=0)
+    positive = (specimens.values <= 0).sum(axis=0) == 0
     if positive.sum() < 2:
-        raise InputError(
-            "--remove-size needs two or more traits that are always positive. Use --covariate instead."
-        )
-    notes = note_on(
-        "Traits left out because size removal needs positive values", np.array(specimens.traits)[~positive]
-    )
+        raise InputError("--remove-size needs two or more traits that are always positive. Use --covariate instead.")
+    notes = note_on("Traits left out because size removal needs positive values", np.array(specimens.traits)[~positive])
     kept = specimens.take(columns=positive)
     logs = np.log(kept.values)
     # Measured from the typical value of each trait, a specimen's size does not depend on which ones it lacks.

@@ -41,9 +41,7 @@ def prepared(specimens: Specimens, train: Ints, test: Ints) -> tuple[Floats, Flo
 def lda(problem: Problem) -> Floats:
     _, covariance = fit_within_groups(problem.train, problem.classes, problem.same_unit)
     means = covariance.whiten(group_means(problem.train, problem.classes))
-    scores = covariance.whiten(problem.test) @ means.T + (
-        np.log(problem.priors) - np.sum(means**2, axis=1) / 2
-    )
+    scores: Floats = covariance.whiten(problem.test) @ means.T + (np.log(problem.priors) - np.sum(means**2, axis=1) / 2)
     scores -= scores.max(axis=1, keepdims=True)
     np.exp(scores, out=scores)
     scores /= scores.sum(axis=1, keepdims=True)
@@ -69,8 +67,6 @@ def logistic(problem: Problem) -> Floats:
     spreads = problem.train.std(axis=0)
     scale = np.sqrt(np.mean(spreads**2)) if problem.same_unit else np.where(spreads > 0, spreads, 1)
     weights = (problem.priors * len(problem.classes) / np.bincount(problem.classes))[problem.classes]
-    model = LogisticRegression(max_iter=2000).fit(
-        problem.train / scale, problem.classes, sample_weight=weights
-    )
+    model = LogisticRegression(max_iter=2000).fit(problem.train / scale, problem.classes, sample_weight=weights)
     scores: Floats = model.predict_proba(problem.test / scale)
     return scores

@@ -48,9 +48,7 @@ def _oracle_shrinkage(variances: Floats, traits: int, freedom: int) -> float:
 def principal_axes(residuals: Floats, freedom: int, unseen: Floats | None = None) -> tuple[Floats, Floats]:
     """Return the variances and axes of a covariance, working on the shorter side of the data."""
     if len(residuals) >= residuals.shape[1] or unseen is not None:
-        variances, axes = np.linalg.eigh(
-            (residuals.T @ residuals + (0 if unseen is None else unseen)) / freedom
-        )
+        variances, axes = np.linalg.eigh((residuals.T @ residuals + (0 if unseen is None else unseen)) / freedom)
         kept = variances > _NULL * variances[-1]
         return variances[kept], axes[:, kept]
     variances, mixtures = np.linalg.eigh(residuals @ residuals.T / freedom)

@@ -19,14 +19,14 @@ def drop_lacking_traits(specimens: Specimens) -> tuple[Specimens, list[Note]]:
     Such a trait is never filled in: any stand-in would pull the group towards the others.
     """
     lacking = np.isnan(group_means(specimens.values, specimens.group_index))
-    dropped = lacking.any(axis=0)
+    dropped = np.asarray(lacking.any(axis=0))
     if not dropped.any():
         return specimens, []
-    groups = [
-        label for label, lacks in zip(specimens.group_labels, lacking.any(axis=1), strict=True) if lacks
-    ]
+    groups = [label for label, lacks in zip(specimens.group_labels, lacking.sum(axis=1), strict=True) if lacks]
     if 2 * dropped.sum() > len(dropped):
-        message = "Most traits are lacking in some group, so each pair is compared on those that both have. Incomplete groups"
+        message = (
+            "Most traits are lacking in some group, so each pair is compared on those that both have. Incomplete groups"
+        )
         return specimens, note_on(message, groups)
     notes = note_on("Traits left out because a whole group lacks them", np.array(specimens.traits)[dropped])
     return specimens.take(columns=~dropped), notes + note_on("The groups that lack them", groups)

@@ -27,16 +27,12 @@ def roc(scores: Floats, positive: Bools) -> tuple[float, Floats]:
     if not len(hits) or not len(others):
         return np.nan, np.full(len(FALSE_POSITIVE_RATES), np.nan)
     area = float(
-        np.mean(np.searchsorted(others, hits, "left") + np.searchsorted(others, hits, "right"))
-        / 2
-        / len(others)
+        np.mean(np.searchsorted(others, hits, "left") + np.searchsorted(others, hits, "right")) / 2 / len(others)
     )
     levels = np.unique(hits)[::-1]
     # Each level is reached by a slope where both kinds tie on it, and by a step where they do not.
     false, true = (
-        np.column_stack(
-            [1 - np.searchsorted(values, levels, side) / len(values) for side in ("right", "left")]
-        ).ravel()
+        np.column_stack([1 - np.searchsorted(values, levels, side) / len(values) for side in ("right", "left")]).ravel()
         for values in (others, hits)
     )
     return area, np.interp(FALSE_POSITIVE_RATES, [0, *false, 1], [0, *true, 1])

@@ -4,8 +4,7 @@ from phenotree.core.catalog import Method
 
 CLASSIFIERS = {
     "lda": Method(
-        "linear discriminant analysis, with the covariance shrunk where specimens are few",
-        "groups.classifiers:lda",
+        "linear discriminant analysis, with the covariance shrunk where specimens are few", "groups.classifiers:lda"
     ),
     "knn": Method("nearest neighbours on the unscaled traits", "groups.classifiers:knn"),
     "logistic": Method("multinomial logistic regression with a ridge penalty", "groups.classifiers:logistic"),

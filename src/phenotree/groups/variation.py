@@ -40,16 +40,12 @@ def partition(specimens: Specimens) -> Variation:
     component = np.maximum(between - (groups - 1) * noise, 0) / np.maximum(effective, 1e-9)
 
     def share(part: Floats, rest: Floats) -> Floats:
-        part, rest = (
-            (part.sum(keepdims=True), rest.sum(keepdims=True)) if specimens.same_unit else (part, rest)
-        )
+        part, rest = (part.sum(keepdims=True), rest.sum(keepdims=True)) if specimens.same_unit else (part, rest)
         return part / np.maximum(part + rest, 1e-300)
 
     shares = share(component, noise)
     by_trait = {} if specimens.same_unit else dict(zip(specimens.traits, shares.tolist(), strict=True))
-    return Variation(
-        float(shares.mean()), float(1 - shares.mean()), float(share(between, within).mean()), by_trait
-    )
+    return Variation(float(shares.mean()), float(1 - shares.mean()), float(share(between, within).mean()), by_trait)
 
 
 def relethford_blangero(means: Floats, sizes: Floats, covariance: Covariance, heritability: float) -> Fst:

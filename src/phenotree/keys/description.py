@@ -55,9 +55,7 @@ class KeyNode(Question):
 def _fewest_digits(threshold: float, values: Floats) -> str:
     room = float(np.abs(values - threshold).min())
     return next(
-        text
-        for digits in range(4, 18)
-        if abs(float(text := f"{threshold:.{digits}g}") - threshold) <= room / 2
+        text for digits in range(4, 18) if abs(float(text := f"{threshold:.{digits}g}") - threshold) <= room / 2
     )
 
 
@@ -76,20 +74,12 @@ def _question(split: Split, node: Node, units: Specimens, features: Features, sp
             gain=split.gain,
             margin=split.margin,
         )
-    present = np.unique(np.nan_to_num(units.values[node.rows, trait], nan=features.stand_in[trait])).astype(
-        int
-    )
+    present = np.unique(np.nan_to_num(units.values[node.rows, trait], nan=features.stand_in[trait])).astype(int)
     left, right = (
-        tuple(
-            units.levels[name][level]
-            for level in present
-            if (level in features.subsets[split.column]) == side
-        )
+        tuple(units.levels[name][level] for level in present if (level in features.subsets[split.column]) == side)
         for side in (True, False)
     )
-    return Question(
-        trait=name, levels=(left, right), unknown_goes=unknown, gain=split.gain, margin=split.margin
-    )
+    return Question(trait=name, levels=(left, right), unknown_goes=unknown, gain=split.gain, margin=split.margin)
 
 
 def describe(
@@ -103,9 +93,7 @@ def describe(
         asked = (_question(split, node, units, features, splitter) for split in node.splits[:_MOST_TIES])
         distinct: dict[object, Question] = {}
         for question in asked:
-            distinct.setdefault(
-                (question.trait, question.threshold, frozenset(question.levels or ())), question
-            )
+            distinct.setdefault((question.trait, question.threshold, frozenset(question.levels or ())), question)
         taken, *ties = list(distinct.values()) or [Question()]
         described.append(
             KeyNode(

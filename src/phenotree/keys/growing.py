@@ -38,11 +38,7 @@ def grow(splitter: Splitter, most_depth: int | None = None) -> Node:
     pending = [(root, 0)]
     while pending:
         node, depth = pending.pop()
-        if (
-            depth != most_depth
-            and np.ptp(splitter.classes[node.rows])
-            and (splits := splitter.best(node.rows))
-        ):
+        if depth != most_depth and np.ptp(splitter.classes[node.rows]) and (splits := splitter.best(node.rows)):
             node.divide(splits, splitter)
             pending += [(child, depth + 1) for child in node.children]
     return root

@@ -26,9 +26,7 @@ def impurity(counts: Ints, criterion: str) -> float:
 
 
 @kernel
-def _weighted_impurities(
-    classes: Ints, totals: Ints, table: Floats, gini: bool, left: Ints, out: Floats
-) -> None:
+def _weighted_impurities(classes: Ints, totals: Ints, table: Floats, gini: bool, left: Ints, out: Floats) -> None:
     """For each column's order of the rows and each cut, sum size times impurity over the two sides."""
     rows, whole = classes.shape[1], 0.0
     for total in totals:
@@ -63,9 +61,7 @@ class Splitter:
         values, totals = np.take_along_axis(values, order, axis=1), np.bincount(classes)
         after = np.empty((len(values), len(rows) - 1))
         in_order = np.ascontiguousarray(classes[order])
-        _weighted_impurities(
-            in_order, totals, self._table, self.criterion == "gini", np.empty_like(totals), after
-        )
+        _weighted_impurities(in_order, totals, self._table, self.criterion == "gini", np.empty_like(totals), after)
         gains = impurity(totals, self.criterion) - after / len(rows)
         sizes = np.arange(1, len(rows))
         too_small = np.minimum(sizes, sizes[::-1]) < self.least_in_leaf
@@ -76,10 +72,7 @@ class Splitter:
     def split_at(self, values: Floats, gains: Floats, column: int, cut: int) -> Split:
         low, high = values[column, cut : cut + 2].tolist()
         return Split(
-            int(column),
-            (low + high) / 2,
-            float(gains[column, cut]),
-            (high - low) / float(self._spreads[column]),
+            int(column), (low + high) / 2, float(gains[column, cut]), (high - low) / float(self._spreads[column])
         )
 
     def best(self, rows: Ints) -> list[Split]:

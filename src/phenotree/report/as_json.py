@@ -27,11 +27,6 @@ def _plain(value: Any) -> Any:
 def to_json(result: Any, **more: Any) -> bytes:
     """An undefined number is written as null."""
     options = (
-        orjson.OPT_INDENT_2
-        | orjson.OPT_SERIALIZE_NUMPY
-        | orjson.OPT_PASSTHROUGH_DATACLASS
-        | orjson.OPT_APPEND_NEWLINE
+        orjson.OPT_INDENT_2 | orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_PASSTHROUGH_DATACLASS | orjson.OPT_APPEND_NEWLINE
     )
-    return orjson.dumps(
-        {"format": FORMAT, "format_version": FORMAT_VERSION} | _plain(result) | more, _plain, options
-    )
+    return orjson.dumps({"format": FORMAT, "format_version": FORMAT_VERSION} | _plain(result) | more, _plain, options)

@@ -52,9 +52,7 @@ def render(page: Page) -> tuple[str, dict[str, str]]:
     blocks = (block for section in page.sections for block in section.blocks)
     drawings = {block.name: block.draw().svg() for block in blocks if isinstance(block, Figure)}
     templates = Environment(loader=PackageLoader("phenotree.report"), autoescape=True, trim_blocks=True)
-    return templates.get_template("report.html").render(
-        page=page, drawings=drawings, named=MOST_NAMED
-    ), drawings
+    return templates.get_template("report.html").render(page=page, drawings=drawings, named=MOST_NAMED), drawings
 
 
 def write_folder(folder: Path, result: Any, page: Page, inputs: list[Path]) -> None:

@@ -16,8 +16,7 @@ def printable(text: str) -> str:
 
 def wrapped(text: str, bullet: str = "") -> str:
     width = min(
-        shutil.get_terminal_size((10_000, 0)).columns,
-        100 if shutil.get_terminal_size((0, 0)).columns else 10_000,
+        shutil.get_terminal_size((10_000, 0)).columns, 100 if shutil.get_terminal_size((0, 0)).columns else 10_000
     )
     return textwrap.fill(
         printable(text),
@@ -33,9 +32,7 @@ def _aligned(grid: Grid) -> str:
     rows = [grid.headings, *grid.rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = (
-        "  ".join(
-            [row[0].ljust(widths[0]), *map(str.ljust if grid.prose else str.rjust, row[1:], widths[1:])]
-        ).rstrip()
+        "  ".join([row[0].ljust(widths[0]), *map(str.ljust if grid.prose else str.rjust, row[1:], widths[1:])]).rstrip()
         for row in rows
     )
     return printable("\n".join(lines))

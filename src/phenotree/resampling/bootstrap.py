@@ -65,6 +65,4 @@ def _independent_axes(space: Space) -> Floats:
 def trait_replicates(space: Space) -> Replicates:
     means = _independent_axes(space)
     axes = means.shape[1]
-    return lambda rng, count: (
-        space.with_axis_counts(row, means) for row in bootstrap_counts(rng, count, axes, axes)
-    )
+    return lambda rng, count: (space.with_axis_counts(row, means) for row in bootstrap_counts(rng, count, axes, axes))

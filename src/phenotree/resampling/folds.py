@@ -41,7 +41,6 @@ def cross_validation(
             else:
                 place[alike] = turns >= min(max(round(test_share * len(alike)), 1), len(alike) - 1)
         made += [
-            Fold(repeat, np.flatnonzero(place[subjects] == fold))
-            for fold in range(folds if test_share is None else 1)
+            Fold(repeat, np.flatnonzero(place[subjects] == fold)) for fold in range(folds if test_share is None else 1)
         ]
     return made

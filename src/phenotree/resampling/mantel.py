@@ -46,7 +46,7 @@ def _permuted_products(moving: Floats, fixed: Floats, orders: Ints, out: Floats)
 def _standardised(matrix: DistanceMatrix) -> Floats:
     """Centre and scale so that summed products over one triangle are Pearson's r."""
     matrix.require_complete()
-    centred = matrix.values - matrix.values.sum() / (len(matrix) * (len(matrix) - 1))
+    centred: Floats = matrix.values - matrix.values.sum() / (len(matrix) * (len(matrix) - 1))
     np.fill_diagonal(centred, 0)
     length = np.sqrt(np.vdot(centred, centred) / 2)
     centred /= length if length > 1e-12 * matrix.largest else np.nan
@@ -96,7 +96,5 @@ def mantel(
     """
     test = mantel_test([a, b] if control is None else [a, b, control], permutations, seed, jobs)
     if test.cut_tips:
-        warnings.warn(
-            f"Labels that the matrices do not share were cut: {listing(test.cut_tips)}.", PhenotreeWarning, 2
-        )
+        warnings.warn(f"Labels that the matrices do not share were cut: {listing(test.cut_tips)}.", PhenotreeWarning, 2)
     return test

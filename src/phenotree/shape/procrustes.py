@@ -95,9 +95,7 @@ def _slide(aligned: Floats, mean: Floats, sliders: Ints) -> Floats:
     tangents = aligned[:, after] - aligned[:, before]
     tangents /= np.maximum(np.linalg.norm(tangents, axis=2, keepdims=True), 1e-300)
     slid = aligned.copy()
-    slid[:, middle] -= tangents * np.sum(
-        (aligned[:, middle] - mean[middle]) * tangents, axis=2, keepdims=True
-    )
+    slid[:, middle] -= tangents * np.sum((aligned[:, middle] - mean[middle]) * tangents, axis=2, keepdims=True)
     return slid
 
 
@@ -110,7 +108,7 @@ def superimpose(coordinates: Floats, sliders: Ints | None = None) -> Superimposi
     """
     order = content_order(coordinates)
     shapes = coordinates[order]
-    present = ~np.isnan(shapes).any(axis=2, keepdims=True)
+    present = np.asarray(~np.isnan(shapes).any(axis=2, keepdims=True))
     mean = _starting_mean(shapes, present)
     mirrored = _mirror_images(shapes, present, mean)
     shapes[mirrored, :, 0] *= -1

@@ -9,7 +9,7 @@ from phenotree.core.tree import Tree
 
 def brownian_tips(tree: Tree, traits: int, rng: np.random.Generator) -> Floats:
     """Return tips by independent traits, each gaining a variance of 1 per unit of length."""
-    values = rng.normal(size=(tree.num_nodes, traits)) * np.sqrt(np.append(tree.lengths[:-1], 0))[:, None]
+    values: Floats = rng.normal(size=(tree.num_nodes, traits)) * np.sqrt(np.append(tree.lengths[:-1], 0))[:, None]
     for node in range(tree.num_nodes - 2, -1, -1):
         values[node] += values[tree.parent[node]]
     return values[: tree.num_tips]

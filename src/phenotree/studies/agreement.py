@@ -54,11 +54,7 @@ class Side:
         if self.trees or self.matrix is None:
             tree = keep_tips(self.trees[0], rows, labels)
             # Three branches at the top mark an unrooted tree, which reads better from its middle.
-            return (
-                midpoint_root(tree)
-                if (tree.parent == tree.num_nodes - 1).sum() == 3 and tree.has_lengths
-                else tree
-            )
+            return midpoint_root(tree) if (tree.parent == tree.num_nodes - 1).sum() == 3 and tree.has_lengths else tree
         return midpoint_root(build_tree(DistanceMatrix.trusted(self.matrix.take(rows).values, labels)))
 
     def distances(self, tree: Tree) -> DistanceMatrix | None:
@@ -75,10 +71,7 @@ def read_side(source: Any, otherwise: str, renamer: Renamer, jobs: int | None) -
     if isinstance(read, DistanceMatrix):
         matrix, notes = renamer.matrix(read)
         return Side(
-            name,
-            [],
-            matrix,
-            [*notes, Note(f"The tree of {name} is the neighbour-joining tree of the shared tips")],
+            name, [], matrix, [*notes, Note(f"The tree of {name} is the neighbour-joining tree of the shared tips")]
         )
     trees, notes = renamer.trees(read)
     return Side(name, trees, None, notes)
@@ -161,9 +154,7 @@ def measure_agreement(
         notes += note_on(f"Tips of {side.name} that {other.name} lacks, cut for the comparison", sorted(cut))
     count = default_permutations(len(labels)) if options.permutations is None else options.permutations
     if not count and options.permutations is None:
-        notes.append(
-            Note("Chance levels are not estimated for trees this large unless --permutations is given")
-        )
+        notes.append(Note("Chance levels are not estimated for trees this large unless --permutations is given"))
     observed = Pairs(split_trees([first, second]), 1, options.jobs)
     shuffled = shuffled_pairs(first, second, count, options.seed, options.jobs) if count else None
     some = replicates[: max(int(_PAIRED_SPLITS_FOR_RANGES / len(labels) ** 2), 40)]
@@ -186,10 +177,7 @@ def measure_agreement(
             skipped.append(metric)
     notes += note_on("Metrics left out because the trees are too large for them", skipped)
 
-    (in_first, branches_a, matching), (in_second, branches_b, _) = (
-        _matches(first, second),
-        _matches(second, first),
-    )
+    (in_first, branches_a, matching), (in_second, branches_b, _) = (_matches(first, second), _matches(second, first))
     conflicts = rank_conflicts(first, second, options.jobs) if len(labels) <= _MOST_TIPS_TO_RANK else []
     if len(labels) > _MOST_TIPS_TO_RANK:
         notes.append(Note(f"Conflicting tips are ranked for up to {_MOST_TIPS_TO_RANK:,} tips"))
@@ -197,9 +185,19 @@ def measure_agreement(
     known = [matrix for matrix in matrices if matrix is not None]
     mantel = mantel_test(known, count, options.seed, options.jobs) if len(known) == 2 else None
     return Agreement(
-        (a.name, b.name), len(labels), values, scores, count, (branches_a, branches_b), matching, conflicts, mantel, notes,
-        (first, second), (in_first, in_second),
-    )  # fmt: skip
+        names=(a.name, b.name),
+        shared_tips=len(labels),
+        metrics=values,
+        scores=scores,
+        permutations=count,
+        branches=(branches_a, branches_b),
+        matching_branches=matching,
+        conflicts=conflicts,
+        mantel=mantel,
+        notes=notes,
+        trees=(first, second),
+        matches=(in_first, in_second),
+    )
 
 
 def partial_mantel(sides: Sequence[Side], options: ScoreOptions) -> MantelTest | None:

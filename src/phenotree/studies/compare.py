@@ -61,9 +61,7 @@ class SetResult:
 def _after_burn_in(side: Side, burn_in: float) -> Side:
     skipped = int(burn_in * len(side.trees) if burn_in < 1 else burn_in)
     if not 0 <= skipped <= len(side.trees) - 2:
-        raise InputError(
-            f"--burn-in {burn_in:g} leaves fewer than two of the {len(side.trees):,} trees. Lower it."
-        )
+        raise InputError(f"--burn-in {burn_in:g} leaves fewer than two of the {len(side.trees):,} trees. Lower it.")
     notes = [Note(f"The first {counted(skipped, 'tree')} skipped as burn-in")] if skipped else []
     return replace(side, trees=side.trees[skipped:], notes=side.notes + notes)
 
@@ -84,15 +82,12 @@ def _compare_set(side: Side, target: Side | None, options: CompareOptions) -> Se
     splits = split_trees([single, *trees] if single else trees)
     results = {
         metric: (
-            against_one(single, trees, metric, options.jobs)
-            if single
-            else all_pairs(trees, metric, options.jobs)
+            against_one(single, trees, metric, options.jobs) if single else all_pairs(trees, metric, options.jobs)
         )[0]
         for metric in metrics
     }
     spreads = {
-        metric: values if single else values[np.tri(len(trees), k=-1, dtype=bool)]
-        for metric, values in results.items()
+        metric: values if single else values[np.tri(len(trees), k=-1, dtype=bool)] for metric, values in results.items()
     }
     shown = (
         target.tree_of(splits.labels, splits.labels)
@@ -139,23 +134,17 @@ def compare(first: Any, second: Any, options: CompareOptions) -> PairResult | Se
     if a.name == b.name:
         a, b = replace(a, name=f"the first {a.name}"), replace(b, name=f"the second {b.name}")
     if len(a.trees) > 1 and len(b.trees) > 1:
-        raise InputError(
-            f"Both {a.name} and {b.name} hold several trees. Put them in one file to compare all pairs."
-        )
+        raise InputError(f"Both {a.name} and {b.name} hold several trees. Put them in one file to compare all pairs.")
     if len(a.trees) > 1 or len(b.trees) > 1:
         return _compare_set(*((a, b) if len(a.trees) > 1 else (b, a)), options)
     agreement = measure_agreement(a, b, list(options.metric) or list(METRICS), options)
     partial = None
     if options.control is not None:
-        partial = partial_mantel(
-            [a, b, read_side(options.control, "the control", renamer, options.jobs)], options
-        )
+        partial = partial_mantel([a, b, read_side(options.control, "the control", renamer, options.jobs)], options)
         if partial is None:
-            raise InputError(
-                "--control needs distances on all three sides: matrices, or trees with branch lengths."
-            )
+            raise InputError("--control needs distances on all three sides: matrices, or trees with branch lengths.")
     return PairResult(
-        **vars(agreement) | {"notes": a.notes + agreement.notes},
+        **vars(replace(agreement, notes=a.notes + agreement.notes)),
         partial_mantel=partial,
         provenance=provenance(options),
     )

@@ -22,9 +22,7 @@ def simulated_study(seed: int) -> tuple[Specimens, Tree]:
     truth = yule_tree([f"{name} Island" for name in _ISLANDS.split()], rng)
     sizes, mixing = rng.integers(15, 40, truth.num_tips).tolist(), trait_mixing(_TRAITS, 0.5, rng)
     beetles = sample_specimens(truth.labels, brownian_tips(truth, _TRAITS, rng), sizes, mixing, rng)
-    male = (rng.random(len(beetles)) < rng.uniform(0.2, 0.8, truth.num_tips)[beetles.group_index]).astype(
-        float
-    )
+    male = (rng.random(len(beetles)) < rng.uniform(0.2, 0.8, truth.num_tips)[beetles.group_index]).astype(float)
     values = beetles.values + _SEX_EFFECT * np.outer(male, np.linalg.norm(mixing, axis=0))
     return Specimens(values, beetles.groups, beetles.traits, covariates={"sex": male}), truth
 
@@ -33,6 +31,4 @@ def demo(options: RunOptions) -> InferResult:
     beetles, truth = simulated_study(options.seed)
     result = infer(beetles, InferOptions(reference=[truth], seed=options.seed, jobs=options.jobs))
     names = ("the simulated beetles", "the true tree")
-    return replace(
-        result, source=names[0], references=[replace(result.references[0], names=names)], simulated=True
-    )
+    return replace(result, source=names[0], references=[replace(result.references[0], names=names)], simulated=True)

@@ -27,14 +27,7 @@ from phenotree.groups.gaps import drop_lacking_traits
 from phenotree.groups.moments import LEAST_FREEDOM, freedom, group_means
 from phenotree.groups.variation import Fst, Variation, partition, relethford_blangero
 from phenotree.resampling.mantel import MantelTest
-from phenotree.studies.agreement import (
-    Agreement,
-    Side,
-    common_labels,
-    measure_agreement,
-    partial_mantel,
-    read_side,
-)
+from phenotree.studies.agreement import Agreement, Side, common_labels, measure_agreement, partial_mantel, read_side
 from phenotree.studies.inputs import places
 from phenotree.studies.inputs.collection import Collection, collect
 from phenotree.studies.inputs.renaming import Renamer
@@ -134,9 +127,7 @@ def _fit(collection: Collection, options: InferOptions) -> tuple[Space, Sample, 
     return space, sample, notes
 
 
-def _given_matrix(
-    matrix: DistanceMatrix, renamer: Renamer, options: InferOptions
-) -> tuple[DistanceMatrix, list[Note]]:
+def _given_matrix(matrix: DistanceMatrix, renamer: Renamer, options: InferOptions) -> tuple[DistanceMatrix, list[Note]]:
     for name in ("distance", "sex", "traits", "covariate", "remove_size", "where", "bootstrap"):
         if getattr(options, name):
             raise InputError(
@@ -163,11 +154,7 @@ def _rooted(tree: Tree, options: InferOptions) -> tuple[Tree, str]:
     tree = keep_tips(tree, label_order(tree.labels))
     if outgroup := comma_separated(options.outgroup, tree.labels):
         return outgroup_root(tree, outgroup), f"on the outgroup {', '.join(outgroup)}"
-    return (
-        (tree, "by the clustering")
-        if BUILDERS[options.method].rooted
-        else (midpoint_root(tree), "at its midpoint")
-    )
+    return (tree, "by the clustering") if BUILDERS[options.method].rooted else (midpoint_root(tree), "at its midpoint")
 
 
 def _geography(
@@ -175,9 +162,7 @@ def _geography(
 ) -> tuple[Side | None, list[Note]]:
     if options.coordinates is not None:
         table = read_side_table(options.coordinates, options.decimal)
-        matrix, notes = places.geographic_distances(
-            table, places.label_column(table, labels, renamer), labels
-        )
+        matrix, notes = places.geographic_distances(table, places.label_column(table, labels, renamer), labels)
     elif options.reference and collection and collection.table and places.has_coordinates(collection.table):
         specimens = collection.specimens
         matrix, notes = places.geographic_distances(
@@ -198,9 +183,7 @@ def _baseline(own: Side, reference: Side, geography: Side, options: InferOptions
     )
     if len(labels) < LEAST_TIPS:
         return None
-    pairs = Pairs(
-        split_trees([side.tree_of(labels, labels) for side in (geography, own, reference)]), 2, options.jobs
-    )
+    pairs = Pairs(split_trees([side.tree_of(labels, labels) for side in (geography, own, reference)]), 2, options.jobs)
     metrics = {metric: float(score_pairs(pairs, metric)[0, 0]) for metric in HEADLINE_METRICS}
     traits = float(score_pairs(pairs, "tree_distance")[1, 0])
     return Geography(len(labels), metrics, traits, partial_mantel([own, reference, geography], options))
@@ -226,9 +209,7 @@ def _read_references(options: InferOptions, renamer: Renamer) -> list[Side]:
 
 def infer(source: Any, options: InferOptions) -> InferResult:
     name, renamer = name_of(source, "the input"), Renamer(options.rename)
-    references = _read_references(
-        options, renamer
-    )  # before the slow steps, so that a mistake costs no waiting
+    references = _read_references(options, renamer)  # before the slow steps, so that a mistake costs no waiting
     given = read_input(source, options)
     collection = space = sample = support = None
     if isinstance(given, DistanceMatrix):
@@ -246,9 +227,7 @@ def infer(source: Any, options: InferOptions) -> InferResult:
     tree, rooting = _rooted(build_tree(matrix, options.method), options)
     if negative := int((tree.lengths < -1e-9 * matrix.largest).sum()):
         notes.append(
-            Note(
-                f"{counted(negative, 'branch', 'branches')} of negative length, kept in tree.nwk and drawn as 0"
-            )
+            Note(f"{counted(negative, 'branch', 'branches')} of negative length, kept in tree.nwk and drawn as 0")
         )
     if space:
         support, more = measure_support(tree, space, options)

@@ -76,9 +76,7 @@ def _with_classes(collection: Collection, options: KeyOptions) -> tuple[Specimen
     specimens = collection.specimens
     if not (options.class_ and options.group and collection.table):
         return specimens, list(specimens.groups), []
-    classes, notes = tidy_labels(
-        collection.cells(collection.table.column(options.class_, "--class")), "class"
-    )
+    classes, notes = tidy_labels(collection.cells(collection.table.column(options.class_, "--class")), "class")
     known = np.array(classes) != ""
     notes += note_on(
         f"Groups with specimens left out for having no {options.class_}",
@@ -92,9 +90,7 @@ def _with_classes(collection: Collection, options: KeyOptions) -> tuple[Specimen
 def _with_all_ratios(specimens: Specimens) -> Specimens:
     names, values = specimens.traits, specimens.values
     usable = [
-        trait
-        for trait, name in enumerate(names)
-        if name not in specimens.levels and not (values[:, trait] <= 0).any()
+        trait for trait, name in enumerate(names) if name not in specimens.levels and not (values[:, trait] <= 0).any()
     ]
     pairs = list(combinations(usable, 2))
     require_memory(64 * len(pairs) * len(values), f"A key on {len(pairs):,} ratios", "Choose fewer --traits")
@@ -141,16 +137,12 @@ def _held_out_accuracy(units: Specimens, subjects: Ints, options: KeyOptions) ->
     ):
         train = fold.train(len(units))
         features, splitter = _fit(units, units.values[train], classes[train], options)
-        guesses = predict(
-            grow(splitter, options.max_depth), classes[train], features.of(units.values[fold.test])
-        )
+        guesses = predict(grow(splitter, options.max_depth), classes[train], features.of(units.values[fold.test]))
         hits += int((guesses == classes[fold.test]).sum())
     return hits / len(units)
 
 
-def _resamples(
-    units: Specimens, behind: Specimens | None, count: int, seed: int
-) -> Iterator[tuple[Floats, Ints]]:
+def _resamples(units: Specimens, behind: Specimens | None, count: int, seed: int) -> Iterator[tuple[Floats, Ints]]:
     """Resample the specimens ``behind`` group means if there are any, and otherwise the rows themselves."""
     rng = draws.generator(seed, "key")
     if behind is None:
@@ -168,15 +160,11 @@ def _resamples(
             yield np.where(steady.all(axis=0), units.values, means), units.group_index
 
 
-def _first_traits(
-    units: Specimens, behind: Specimens | None, count: int, options: KeyOptions
-) -> dict[str, float]:
+def _first_traits(units: Specimens, behind: Specimens | None, count: int, options: KeyOptions) -> dict[str, float]:
     firsts: Counter[str] = Counter()
     for values, classes in _resamples(units, behind, count, options.seed):
         features, splitter = _fit(units, values, classes, options)
-        firsts.update(
-            units.traits[features.trait[split.column]] for split in splitter.best(np.arange(len(values)))[:1]
-        )
+        firsts.update(units.traits[features.trait[split.column]] for split in splitter.best(np.arange(len(values)))[:1])
     return {trait: times / count for trait, times in firsts.most_common()}
 
 
@@ -198,15 +186,11 @@ def _importances(units: Specimens, features: Features, options: KeyOptions) -> d
     return {units.traits[trait]: float(shares[trait]) for trait in np.argsort(-shares, kind="stable")}
 
 
-def _map(
-    specimens: Specimens, means: Floats, features: Features, root: Node
-) -> tuple[Map | None, tuple[int, ...]]:
+def _map(specimens: Specimens, means: Floats, features: Features, root: Node) -> tuple[Map | None, tuple[int, ...]]:
     """Map the Euclidean distances between means, as published; in z-scores if the traits' scales are far apart."""
     columns = features.of(means)
     spreads = columns.std(axis=0)
-    shown = (spreads > 0) & np.array(
-        [len(features.subsets.get(column, ())) <= 1 for column in range(len(spreads))]
-    )
+    shown = (spreads > 0) & np.array([len(features.subsets.get(column, ())) <= 1 for column in range(len(spreads))])
     if not root.splits or not shown.any():
         return None, ()
     alike = not features.subsets and spreads[shown].max() < _SPREADS_ALIKE * spreads[shown].min()
@@ -217,20 +201,12 @@ def _map(
 
 def key(source: Any, options: KeyOptions) -> KeyResult:
     if is_path(source) and Path(source).is_dir():
-        raise InputError(
-            "A key is a classifier, and phenotree makes none from pictures. Give a table of measurements."
-        )
+        raise InputError("A key is a classifier, and phenotree makes none from pictures. Give a table of measurements.")
     if options.optimal and (options.max_depth is not None or options.min_leaf > 1):
-        raise InputError(
-            "--optimal finds the smallest key that fits every row. Leave out --max-depth and --min-leaf."
-        )
-    on_means = options.level == "means" or (
-        options.level is None and bool(options.group or not options.class_)
-    )
+        raise InputError("--optimal finds the smallest key that fits every row. Leave out --max-depth and --min-leaf.")
+    on_means = options.level == "means" or (options.level is None and bool(options.group or not options.class_))
     reading = replace(options, group=options.group or options.class_)
-    collection = collect_settled(
-        source, reading, "key", also_reserved=[options.class_] if options.class_ else []
-    )
+    collection = collect_settled(source, reading, "key", also_reserved=[options.class_] if options.class_ else [])
     if collection.of_faces:
         raise InputError(
             "A key is a classifier, and phenotree makes none from face vectors. Give a table of measurements."
@@ -238,9 +214,7 @@ def key(source: Any, options: KeyOptions) -> KeyResult:
     specimens, classes, notes = _with_classes(collection, options)
     specimens, lacking = drop_lacking_traits(specimens)
     if not on_means and options.sex is None:  # a specimen is keyed on its measurements as they are
-        specimens.covariates = {
-            name: column for name, column in specimens.covariates.items() if name != "sex"
-        }
+        specimens.covariates = {name: column for name, column in specimens.covariates.items() if name != "sex"}
     numeric = np.array([name not in specimens.levels for name in specimens.traits])
     specimens = specimens.with_values(np.where(numeric, adjust(specimens).values, specimens.values))
     replicated = freedom(specimens) >= LEAST_FREEDOM and collection.sample_sizes is None
@@ -263,9 +237,7 @@ def key(source: Any, options: KeyOptions) -> KeyResult:
         if options.bootstrap is None
         else options.bootstrap
     )
-    subjects = (
-        specimens.group_index if options.group and options.class_ and not on_means else np.arange(len(units))
-    )
+    subjects = specimens.group_index if options.group and options.class_ and not on_means else np.arange(len(units))
     drawn, sides = _map(specimens, means, features, root)
     return KeyResult(
         source=name_of(source, "the input"),
@@ -277,9 +249,7 @@ def key(source: Any, options: KeyOptions) -> KeyResult:
         criterion=options.criterion,
         optimal=optimal,
         greedy_leaves=greedy_leaves,
-        fit_accuracy=float(
-            np.mean(predict(root, units.group_index, splitter.columns.T) == units.group_index)
-        ),
+        fit_accuracy=float(np.mean(predict(root, units.group_index, splitter.columns.T) == units.group_index)),
         held_out_accuracy=_held_out_accuracy(units, subjects, options)
         if len(units.group_labels) < len(units)
         else np.nan,

@@ -13,7 +13,11 @@ from phenotree.groups.table import CLASSIFIERS
 from phenotree.vision.table import DEFAULT_ENCODER, ENCODERS
 
 if TYPE_CHECKING:
-    MethodName = DistanceName = MetricName = EncoderName = ModelName = str
+    MethodName = str
+    DistanceName = str
+    MetricName = str
+    EncoderName = str
+    ModelName = str
     Source = Any
 else:
     MethodName, DistanceName = Literal[tuple(BUILDERS)], Literal[tuple(DISTANCES)]
@@ -35,11 +39,7 @@ class RunOptions:
             kinds = get_args(field.type) if get_origin(field.type) not in (Literal, Sequence) else ()
             if get_origin(field.type) is Sequence:
                 value = [] if value is None else list(value) if isinstance(value, list | tuple) else [value]
-                setattr(
-                    self,
-                    field.name,
-                    [os.fspath(one) if isinstance(one, os.PathLike) else one for one in value],
-                )
+                setattr(self, field.name, [os.fspath(one) if isinstance(one, os.PathLike) else one for one in value])
             elif isinstance(value, int) and value < 0:
                 raise InputError(f"{flag} is {value}; give 0 or more.")
             for kind in (field.type, *kinds):
@@ -92,7 +92,10 @@ class InputOptions(LabelOptions):
     points: str | None = None
     """The landmarks to use, counted from 1, such as 1-9,15-28."""
     sliders: Source | None = None
-    """A table of semilandmarks (before, slide, after), counted after --points. By default the curves of a TPS file slide."""
+    """A table of semilandmarks (before, slide, after), counted after --points.
+
+    By default the curves of a TPS file slide.
+    """
     encoder: EncoderName = DEFAULT_ENCODER
     """The network that turns a picture into traits."""
 
@@ -108,7 +111,7 @@ class InferOptions(ScoreOptions, InputOptions):
     reference: Sequence[Source] = ()
     """A tree or distance matrix to score the result against. Repeatable."""
     distance: DistanceName | None = None
-    """By default mahalanobis, or zscore where there is one row a group."""
+    """By default mahalanobis-root, or zscore where there is one row a group."""
     method: MethodName = "nj"
     """How the tree is built."""
     outgroup: Sequence[str] = ()
@@ -176,9 +179,4 @@ class SeparabilityOptions(InputOptions):
 def comma_separated(values: Sequence[str], whole: Sequence[str] = ()) -> list[str]:
     """Split each value at its commas, unless it is one of the ``whole`` names."""
     texts = map(str, values)
-    return [
-        part.strip()
-        for text in texts
-        for part in ([text] if text in whole else text.split(","))
-        if part.strip()
-    ]
+    return [part.strip() for text in texts for part in ([text] if text in whole else text.split(",")) if part.strip()]

@@ -38,8 +38,7 @@ def provenance(options: RunOptions) -> Provenance:
     versions = {"phenotree": __version__, "Python": platform.python_version()}
     versions |= {name: sys.modules[name].__version__ for name in _LIBRARIES}
     return Provenance(
-        versions,
-        {one.name: _plain(getattr(options, one.name)) for one in fields(options) if one.name != "jobs"},
+        versions, {one.name: _plain(getattr(options, one.name)) for one in fields(options) if one.name != "jobs"}
     )
 
 

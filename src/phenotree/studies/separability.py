@@ -73,9 +73,7 @@ def _subjects(collection: Collection, specimens: Specimens, column: str | None) 
     """Number the individuals in the order of their first rows. A row that names none is its own."""
     if not column or not collection.table:
         return np.arange(len(specimens))
-    names, _ = tidy_labels(
-        collection.table.column(column, "--subject").take(specimens.rows).cells(), "subject"
-    )
+    names, _ = tidy_labels(collection.table.column(column, "--subject").take(specimens.rows).cells(), "subject")
     numbers: dict[str | int, int] = {}
     return np.array([numbers.setdefault(name or row, len(numbers)) for row, name in enumerate(names)])
 
@@ -103,9 +101,7 @@ def _trait_scorer(specimens: Specimens, options: SeparabilityOptions) -> Scorer:
 
     def score(train: Ints, classes: Ints, test: Ints, priors: Floats) -> Floats:
         learned, tested = prepared(specimens, train, test)
-        scores: Floats = classify(
-            Problem(learned, classes, tested, priors, specimens.same_unit, options.neighbours)
-        )
+        scores: Floats = classify(Problem(learned, classes, tested, priors, specimens.same_unit, options.neighbours))
         return scores
 
     return score
@@ -131,7 +127,7 @@ def _predict(
         predicted.append(present[scores.argmax(axis=1)])
     rows = np.concatenate([fold.test for fold in folds])
     totals /= np.maximum(np.bincount(rows, minlength=len(classes)), 1)[:, None]
-    return rows, np.concatenate(predicted), totals  # type: ignore[return-value]
+    return rows, np.concatenate(predicted), totals
 
 
 def _intervals_and_chance(
@@ -146,24 +142,16 @@ def _intervals_and_chance(
         subjects[rows],
     )
     resampled = [
-        scoring.summary_scores(
-            truth, predicted, kinds, draws.bootstrap_counts(rng, 1, people, people)[0, tested]
-        )
+        scoring.summary_scores(truth, predicted, kinds, draws.bootstrap_counts(rng, 1, people, people)[0, tested])
         for _ in range(count)
     ]
-    shuffled = [
-        scoring.summary_scores(rng.permutation(classes)[rows], predicted, kinds) for _ in range(count // 5)
-    ]
+    shuffled = [scoring.summary_scores(rng.permutation(classes)[rows], predicted, kinds) for _ in range(count // 5)]
     return np.array(resampled), np.mean(shuffled, axis=0)
 
 
 def _group_scores(specimens: Specimens, confusion: Floats, scores: Floats, tested: Ints) -> list[GroupScore]:
     hits, actual, guessed = confusion.diagonal(), confusion.sum(axis=1), confusion.sum(axis=0)
-    columns = (
-        hits / np.maximum(guessed, 1),
-        hits / np.maximum(actual, 1),
-        scoring.f1_by_class(hits, actual, guessed),
-    )
+    columns = (hits / np.maximum(guessed, 1), hits / np.maximum(actual, 1), scoring.f1_by_class(hits, actual, guessed))
     return [
         GroupScore(
             label,
@@ -200,13 +188,9 @@ def separability(source: Any, options: SeparabilityOptions) -> SeparabilityResul
         _subjects(collection, specimens, options.subject),
         len(specimens.group_labels),
     )
-    folds = cross_validation(
-        classes, subjects, options.folds, options.repeats, options.seed, options.test_share
-    )
+    folds = cross_validation(classes, subjects, options.folds, options.repeats, options.seed, options.test_share)
     rows, predicted, scores = _predict(classes, folds, _trait_scorer(specimens, options), options)
-    confusion = (
-        np.bincount(classes[rows] * kinds + predicted, minlength=kinds**2).reshape(kinds, kinds).astype(float)
-    )
+    confusion = np.bincount(classes[rows] * kinds + predicted, minlength=kinds**2).reshape(kinds, kinds).astype(float)
     resampled, chance = _intervals_and_chance(classes, subjects, rows, predicted, options.seed)
     accuracy, macro, micro, weighted = scoring.summary_scores(classes[rows], predicted, kinds).tolist()
     return SeparabilityResult(

@@ -11,12 +11,7 @@ from phenotree.core.notes import Note, note_on
 from phenotree.core.tree import Tree
 from phenotree.distances.space import Space
 from phenotree.groups.moments import freedom
-from phenotree.resampling.bootstrap import (
-    default_replicates,
-    replicate_trees,
-    specimen_replicates,
-    trait_replicates,
-)
+from phenotree.resampling.bootstrap import default_replicates, replicate_trees, specimen_replicates, trait_replicates
 from phenotree.studies.options import InferOptions
 from phenotree.studies.result import NOT_IN_JSON
 
@@ -70,22 +65,17 @@ def measure_support(tree: Tree, space: Space, options: InferOptions) -> tuple[Su
         kinds["specimens"] = specimen_replicates(space)
         single = np.array(points.group_labels)[points.group_sizes == 1]
         notes += note_on(
-            "Groups of one specimen, whose sampling error is unknown, so support near them is too high",
-            single,
+            "Groups of one specimen, whose sampling error is unknown, so support near them is too high", single
         )
     else:
         notes.append(
-            Note(
-                "Most groups are a single row, so specimens cannot be resampled and no branch is called supported"
-            )
+            Note("Most groups are a single row, so specimens cannot be resampled and no branch is called supported")
         )
     if len(points.traits) >= LEAST_TRAITS:
         kinds["traits"] = trait_replicates(space)
     else:
         notes.append(
-            Note(
-                f"Fewer than {LEAST_TRAITS} traits are too few to resample, so no branch is called supported"
-            )
+            Note(f"Fewer than {LEAST_TRAITS} traits are too few to resample, so no branch is called supported")
         )
     built = {
         kind: replicate_trees(draw, kind, tree.num_tips, options.method, count, options.seed, options.jobs)
@@ -104,13 +94,7 @@ def measure_support(tree: Tree, space: Space, options: InferOptions) -> tuple[Su
     specimens, traits = (shares.get(kind, np.full(len(transfer), np.nan)) for kind in ("specimens", "traits"))
     supported = (specimens >= THRESHOLD) & (traits >= THRESHOLD)
     branches = [
-        Branch(
-            smaller_side(own, at),
-            float(specimens[at]),
-            float(traits[at]),
-            float(transfer[at]),
-            bool(supported[at]),
-        )
+        Branch(smaller_side(own, at), float(specimens[at]), float(traits[at]), float(transfer[at]), bool(supported[at]))
         for at in range(len(transfer))
     ]
     nodes = {kind: by_node(tree, own, values) for kind, values in shares.items()}

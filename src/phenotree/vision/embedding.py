@@ -20,8 +20,7 @@ from phenotree.vision.weights import onnx_model
 SIDE = 224
 _PREPROCESSING_VERSION = 1
 _MEAN, _SPREAD = (
-    np.array(values, np.float32)[:, None, None] * 255
-    for values in ((0.485, 0.456, 0.406), (0.229, 0.224, 0.225))
+    np.array(values, np.float32)[:, None, None] * 255 for values in ((0.485, 0.456, 0.406), (0.229, 0.224, 0.225))
 )
 
 

@@ -56,9 +56,7 @@ def dinov2(weights: Weights) -> ModelProto:
     trained = positions[1:].T.reshape(1, width, 37, 37)
     resized = g("Resize", trained, "", "", [1, width, grid, grid], mode="cubic")
     x = g("Conv", "pixels", weights[f"{patch}.weight"], weights[f"{patch}.bias"], strides=[14, 14])
-    x = g(
-        "Concat", weights["embeddings.cls_token"][0] + positions[:1], as_tokens(g("Add", x, resized)), axis=0
-    )
+    x = g("Concat", weights["embeddings.cls_token"][0] + positions[:1], as_tokens(g("Add", x, resized)), axis=0)
     for layer in range(layers):
         name = f"encoder.layer.{layer}"
         attention = f"{name}.attention.attention"
@@ -70,9 +68,7 @@ def dinov2(weights: Weights) -> ModelProto:
         value = by_head(dense(tokens, f"{attention}.value"), [1, 0, 2])
         mixed = g("MatMul", g("Softmax", g("MatMul", query, key)), value)
         mixed = g("Reshape", g("Transpose", mixed, perm=[1, 0, 2]), [-1, width])
-        x = g(
-            "Add", x, dense(mixed, f"{name}.attention.output.dense", weights[f"{name}.layer_scale1.lambda1"])
-        )
+        x = g("Add", x, dense(mixed, f"{name}.attention.output.dense", weights[f"{name}.layer_scale1.lambda1"]))
         hidden = g("Gelu", dense(normalise(x, f"{name}.norm2"), f"{name}.mlp.fc1"))
         x = g("Add", x, dense(hidden, f"{name}.mlp.fc2", weights[f"{name}.layer_scale2.lambda1"]))
     return g.model(SIDE, normalise(x, "layernorm"))

@@ -4,7 +4,7 @@ import io
 from functools import cache
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from phenotree.core.arrays import Bytes
 
@@ -25,9 +25,7 @@ def _to_eight_bits(image: Image.Image) -> Image.Image:
     values = np.nan_to_num(np.asarray(image, np.float32))
     top = float(values.max())
     full = (
-        1.0
-        if image.mode == "F" and top <= 1
-        else next((2**bits - 1 for bits in (8, 10, 12, 16) if top < 2**bits), top)
+        1.0 if image.mode == "F" and top <= 1 else next((2**bits - 1 for bits in (8, 10, 12, 16) if top < 2**bits), top)
     )
     return Image.fromarray((np.maximum(values, 0) * (255 / full) + 0.5).astype(np.uint8))
 
@@ -59,7 +57,7 @@ def decode(data: bytes, side: int | None = None) -> Image.Image:
         if image.has_transparency_data:
             return _flatten(image)
         return image if image.mode == "RGB" else image.convert("RGB")
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise UnusablePicture("not a picture") from None
     except Image.DecompressionBombError:
         raise UnusablePicture(f"more than {2 * (Image.MAX_IMAGE_PIXELS or 0) // 10**6} megapixels") from None

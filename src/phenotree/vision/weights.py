@@ -29,9 +29,7 @@ def onnx_model(encoder: Encoder) -> bytes:
     from safetensors import SafetensorError
     from safetensors.numpy import load_file
 
-    logging.getLogger("phenotree").info(
-        "Fetching and preparing %s. Later runs skip this.", encoder.repository
-    )
+    logging.getLogger("phenotree").info("Fetching and preparing %s. Later runs skip this.", encoder.repository)
     path = _download(encoder)
     try:
         built: bytes = encoder.load()(load_file(path)).SerializeToString()

@@ -20,13 +20,9 @@ def draw_curves(x: Floats, curves: Sequence[tuple[str, Floats, str]], titles: tu
     canvas.text(_LEFT + _SIDE / 2, _TOP + _SIDE + 32, titles[0], "middle", 11, GREY)
     canvas.text(10, _TOP + _SIDE / 2, titles[1], "middle", 11, GREY, upright=True)
     for name, y, colour in sorted(curves, key=lambda curve: bool(curve[0])):
-        points = "L".join(
-            f"{_LEFT + _SIDE * a:.1f} {_TOP + _SIDE * (1 - b):.1f}" for a, b in zip(x, y, strict=True)
-        )
+        points = "L".join(f"{_LEFT + _SIDE * a:.1f} {_TOP + _SIDE * (1 - b):.1f}" for a, b in zip(x, y, strict=True))
         canvas.path(f"M{points}", colour, 2.2 if name else 0.8)
     for row, (name, _, colour) in enumerate(named):
-        canvas.line(
-            _LEFT + _SIDE + 16, _TOP + 10 + 20 * row, _LEFT + _SIDE + 40, _TOP + 10 + 20 * row, colour, 2.2
-        )
+        canvas.line(_LEFT + _SIDE + 16, _TOP + 10 + 20 * row, _LEFT + _SIDE + 40, _TOP + 10 + 20 * row, colour, 2.2)
         canvas.text(_LEFT + _SIDE + 46, _TOP + 10 + 20 * row, shortened(name))
     return canvas

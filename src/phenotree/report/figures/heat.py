@@ -27,9 +27,7 @@ def _png(shares: Floats) -> bytes:
     return file.getvalue()
 
 
-def draw_heat_map(
-    values: Floats, labels: Sequence[str], order: Ints, title: str, dark_is_high: bool = False
-) -> Canvas:
+def draw_heat_map(values: Floats, labels: Sequence[str], order: Ints, title: str, dark_is_high: bool = False) -> Canvas:
     """Show the rows and columns in this order; of a very large table, an even sample of them."""
     shown = order[:: -(-len(order) // _MOST_CELLS)]
     cells, labelled = values[np.ix_(shown, shown)], len(order) <= _MOST_LABELLED

@@ -41,9 +41,7 @@ def draw_key(nodes: Sequence[KeyNode], criterion: str, unit: str) -> Canvas:
     heights = {index: _LINE * len(own) + 2 * _PAD for index, own in lines.items()}
     widths = [0.0] * (max(depths.values()) + 1)
     for index, own in lines.items():
-        widths[depths[index]] = max(
-            widths[depths[index]], *(1.05 * text_width(line, _SIZE) + 2 * _PAD for line in own)
-        )
+        widths[depths[index]] = max(widths[depths[index]], *(1.05 * text_width(line, _SIZE) + 2 * _PAD for line in own))
     lefts = [4 + sum(widths[:depth]) + _GAP * depth for depth in range(len(widths))]
 
     # Each node owns a band as high as its box or its children's bands, whichever is more.
@@ -61,16 +59,9 @@ def draw_key(nodes: Sequence[KeyNode], criterion: str, unit: str) -> Canvas:
             canvas.path(f"M{x + width:.1f} {middle:.1f}h8V{y:.1f}h{_GAP - 8}", GREY)
             canvas.text(x + width + 12, y + 8 * side, answer, size=9, colour=GREY)
         is_leaf, top = not nodes[index].children, middle - heights[index] / 2
-        canvas.box(
-            x, top, width, heights[index], "#e3f0f9" if is_leaf else "white", BLUE if is_leaf else GREY
-        )
+        canvas.box(x, top, width, heights[index], "#e3f0f9" if is_leaf else "white", BLUE if is_leaf else GREY)
         for row, line in enumerate(own):
             canvas.text(
-                x + _PAD,
-                top + _PAD + _LINE * (row + 0.5),
-                line,
-                size=_SIZE,
-                colour=GREY if row else INK,
-                bold=not row,
+                x + _PAD, top + _PAD + _LINE * (row + 0.5), line, size=_SIZE, colour=GREY if row else INK, bold=not row
             )
     return canvas

@@ -14,12 +14,7 @@ _MOST_LABELLED = 150
 
 class Plane:
     def __init__(
-        self,
-        points: Floats,
-        axis_titles: tuple[str, str],
-        title: str,
-        reach: Floats | float = 0,
-        legend: float = 0,
+        self, points: Floats, axis_titles: tuple[str, str], title: str, reach: Floats | float = 0, legend: float = 0
     ) -> None:
         """``reach`` is the room that each point needs around it; ``legend`` is room at the bottom."""
         low, high = (points - reach).min(axis=0), (points + reach).max(axis=0)
@@ -60,11 +55,7 @@ class Plane:
     def dots(self, labels: Sequence[str], colours: Sequence[str] | None = None) -> None:
         for point, ((x, y), label) in enumerate(zip(self.at.tolist(), labels, strict=True)):
             self.canvas.dot(
-                x,
-                y,
-                3.2 if len(labels) <= _MOST_LABELLED else 2.2,
-                colours[point] if colours else BLUE,
-                label,
+                x, y, 3.2 if len(labels) <= _MOST_LABELLED else 2.2, colours[point] if colours else BLUE, label
             )
 
     def label(self, labels: Sequence[str]) -> None:
@@ -82,13 +73,9 @@ class Plane:
             ends = self.at[point] + ways * radii[:, None]
             centres = ends + np.sign(ways.round(3)) * half
             boxes = np.hstack([centres - half, centres + half])
-            clash = (
-                ((boxes[:, None, :2] < taken[:, 2:]) & (boxes[:, None, 2:] > taken[:, :2]))
-                .all(axis=2)
-                .any(axis=1)
-            )
+            clash = ((boxes[:, None, :2] < taken[:, 2:]) & (boxes[:, None, 2:] > taken[:, :2])).all(axis=2)
             free = (
-                ~clash
+                ~np.any(clash, axis=1)
                 & (boxes[:, :2] > (26, 6)).all(axis=1)
                 & (boxes[:, 2:] < (_WIDTH - 6, self.bottom - 26)).all(axis=1)
             )
@@ -96,6 +83,4 @@ class Plane:
                 taken, side = np.vstack([taken, boxes[best]]), int(np.sign(ways[best, 0].round(3)))
                 if radii[best] > 6:
                     self.canvas.line(*self.at[point].tolist(), *ends[best].tolist(), GREY, 0.5)  # type: ignore[call-arg]
-                self.canvas.text(
-                    ends[best, 0], centres[best, 1], text, ("middle", "start", "end")[side], _SIZE, INK
-                )
+                self.canvas.text(ends[best, 0], centres[best, 1], text, ("middle", "start", "end")[side], _SIZE, INK)

@@ -18,9 +18,7 @@ _NOT_IN_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
 def shortened(label: str) -> str:
     half = _LONGEST_LABEL // 2
-    return (
-        label if len(label) <= _LONGEST_LABEL else f"{label[:half]}\N{HORIZONTAL ELLIPSIS}{label[1 - half :]}"
-    )
+    return label if len(label) <= _LONGEST_LABEL else f"{label[:half]}\N{HORIZONTAL ELLIPSIS}{label[1 - half :]}"
 
 
 def _letter_width(letter: str) -> float:
@@ -75,26 +73,15 @@ class Canvas:
             )
 
     def line(
-        self,
-        x: float,
-        y: float,
-        to_x: float,
-        to_y: float,
-        colour: str = INK,
-        width: float = 1.2,
-        dashed: bool = False,
+        self, x: float, y: float, to_x: float, to_y: float, colour: str = INK, width: float = 1.2, dashed: bool = False
     ) -> None:
         self.path(f"M{x:.1f} {y:.1f}L{to_x:.1f} {to_y:.1f}", colour, width, dashed)
 
-    def box(
-        self, x: float, y: float, width: float, height: float, fill: str, stroke: str | None = None
-    ) -> None:
+    def box(self, x: float, y: float, width: float, height: float, fill: str, stroke: str | None = None) -> None:
         self.add("rect", x=x, y=y, width=width, height=height, fill=fill, stroke=stroke)
 
     def dot(self, x: float, y: float, radius: float, fill: str, hint: str = "") -> None:
-        self.add(
-            "circle", f"<title>{_as_text(hint)}</title>" if hint else "", cx=x, cy=y, r=radius, fill=fill
-        )
+        self.add("circle", f"<title>{_as_text(hint)}</title>" if hint else "", cx=x, cy=y, r=radius, fill=fill)
 
     def text(
         self, x: float, y: float, text: str, anchor: str = "start", size: float = FONT, colour: str = INK,
@@ -113,9 +100,7 @@ class Canvas:
             transform=f"rotate(-90 {x:.1f} {y:.1f})" if upright else None,
         )
 
-    def picture(
-        self, x: float, y: float, width: float, height: float, data: bytes, kind: str = "png"
-    ) -> None:
+    def picture(self, x: float, y: float, width: float, height: float, data: bytes, kind: str = "png") -> None:
         self.add(
             "image",
             x=x,

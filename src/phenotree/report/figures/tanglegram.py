@@ -28,14 +28,11 @@ def _reach(tree: Tree) -> Floats:
     levels = [0] * tree.num_nodes
     for node, above in enumerate(tree.parent[:-1].tolist()):
         levels[above] = max(levels[above], levels[node] + 1)
-    return 1 - np.array(levels) / levels[-1]
+    return np.asarray(1 - np.array(levels) / levels[-1])
 
 
 def draw_tanglegram(
-    trees: tuple[Tree, Tree],
-    names: tuple[str, str],
-    matches: tuple[Bools, Bools],
-    blamed: Mapping[str, float],
+    trees: tuple[Tree, Tree], names: tuple[str, str], matches: tuple[Bools, Bools], blamed: Mapping[str, float]
 ) -> Canvas:
     """Both trees number their tips alike. ``blamed`` gives the share of the disagreement for the tips to mark."""
     labels, tips = trees[0].labels, trees[0].num_tips
@@ -61,7 +58,8 @@ def draw_tanglegram(
     middle = (start + stop) / 2
     for marked, colour in ((False, "#a9b0ba" if labelled else PALE), (True, VERMILION)):
         curves = (
-            f"M{start:.0f} {left[tip]:.1f}C{middle:.0f} {left[tip]:.1f} {middle:.0f} {right[tip]:.1f} {stop:.0f} {right[tip]:.1f}"
+            f"M{start:.0f} {left[tip]:.1f}C{middle:.0f} {left[tip]:.1f} {middle:.0f} "
+            f"{right[tip]:.1f} {stop:.0f} {right[tip]:.1f}"
             for tip, label in enumerate(labels)
             if (label in blamed) == marked
         )

@@ -13,9 +13,7 @@ from phenotree.report.figures.svg import BLUE, GREY, INK, PALE, Canvas, round_st
 _SPAN, _MARGIN, _SMALL = 560, 14, 9
 
 
-def _write_support(
-    canvas: Canvas, placed: Placed, texts: dict[int, str], strong: Bools, column: float
-) -> None:
+def _write_support(canvas: Canvas, placed: Placed, texts: dict[int, str], strong: Bools, column: float) -> None:
     """Write each node's numbers beside it or, where its branch is too short for them, in a column at the left.
 
     No two inner nodes are put at one height there, so nothing overlaps.
@@ -43,19 +41,14 @@ def _write_support(
 
 
 def draw_tree(
-    tree: Tree,
-    support: Mapping[str, Floats],
-    strong: Bools | None = None,
-    sizes: Mapping[str, int] | None = None,
+    tree: Tree, support: Mapping[str, Floats], strong: Bools | None = None, sizes: Mapping[str, int] | None = None
 ) -> Canvas:
     """``support`` has a share for each node, by kind; ``strong`` marks the branches to draw thick."""
     tips, labelled = tree.num_tips, tree.num_tips <= MOST_LABELLED_TIPS
     strong = np.zeros(tree.num_nodes, bool) if strong is None else strong
     shares = np.array(list(support.values())).reshape(len(support), tree.num_nodes)
-    numbered = np.flatnonzero(np.nan_to_num(shares).max(axis=0, initial=0) >= 0.5) if labelled else []
-    texts = {
-        int(node): "/".join(str(int(100 * share + 1e-9)) for share in shares[:, node]) for node in numbered
-    }
+    numbered = np.flatnonzero(np.nan_to_num(shares).max(axis=0, initial=0) >= 0.5).tolist() if labelled else []
+    texts = {int(node): "/".join(str(int(100 * share + 1e-9)) for share in shares[:, node]) for node in numbered}
     at_root = np.flatnonzero(tree.parent == tree.num_nodes - 1)
     lengths = drawn_lengths(tree)
     if len(at_root) == 2:  # they are one branch

@@ -23,7 +23,10 @@ def blamed_tips(agreement: Agreement) -> dict[str, float]:
 def finding(agreement: Agreement, subject: str) -> str:
     """Lead with the score against chance: a p-value alone is reached even by a corrupted analysis."""
     opening = f"{subject}, on {agreement.shared_tips:,} shared tips,"
-    branches = f"{agreement.matching_branches:,} of {counted(max(agreement.branches), 'branch', 'branches')} are the same in both."
+    branches = (
+        f"{agreement.matching_branches:,} of {counted(max(agreement.branches), 'branch', 'branches')} "
+        "are the same in both."
+    )
     score = agreement.scores.get("tree_distance")
     if score is None or math.isnan(score.value):
         return f"{opening} {branches}"
@@ -54,36 +57,30 @@ def score_grid(agreement: Agreement, geography: dict[str, float] | None = None) 
     rows = []
     for metric, score in agreement.scores.items():
         title = METRICS[metric].title + " *" * METRICS[metric].is_similarity
-        row = [
-            title,
-            number(score.value),
-            number(score.chance),
-            span(score.chance_range),
-            p_text(score.p_value),
-        ]
+        row = [title, number(score.value), number(score.chance), span(score.chance_range), p_text(score.p_value)]
         rows.append(
-            row
-            + [span(score.bootstrap_range)] * resampled
-            + ([number(geography[metric])] if geography else [])
+            row + [span(score.bootstrap_range)] * resampled + ([number(geography[metric])] if geography else [])
         )
-    caption = f"* Higher is more alike; for the rest, lower. Chance is the mean over {counted(agreement.permutations, 'shuffle')} of the labels."
+    caption = (
+        "* Higher is more alike; for the rest, lower. Chance is the mean over "
+        f"{counted(agreement.permutations, 'shuffle')} of the labels."
+    )
     if min(agreement.branches) < agreement.shared_tips - 3:
         caption += " A tree here has polytomies, which the matching split distance flatters."
     return Grid(headings, rows, caption, in_terminal=True)
 
 
-def agreement_blocks(
-    agreement: Agreement, figure_name: str, geography: dict[str, float] | None = None
-) -> list[Block]:
+def agreement_blocks(agreement: Agreement, figure_name: str, geography: dict[str, float] | None = None) -> list[Block]:
     blamed = blamed_tips(agreement)
     caption = "Thick blue branches are in both trees. Trees are compared unrooted, and lengths are not drawn."
     if blamed:
-        caption += " Tips in bold, with dashed lines, conflict most; the figure is the share of the disagreement that goes when that tip is removed."
+        caption += (
+            " Tips in bold, with dashed lines, conflict most; the figure is the share of "
+            "the disagreement that goes when that tip is removed."
+        )
     blocks: list[Block] = [
         Figure(
-            figure_name,
-            lambda: draw_tanglegram(agreement.trees, agreement.names, agreement.matches, blamed),
-            caption,
+            figure_name, lambda: draw_tanglegram(agreement.trees, agreement.names, agreement.matches, blamed), caption
         ),
         score_grid(agreement, geography),
     ]
@@ -91,13 +88,10 @@ def agreement_blocks(
         rows = [[name.replace("_", " "), f"{count:,}"] for name, count in quartets.items()]
         blocks.append(Grid(["Quartets", "Count"], rows, in_terminal=True))
     if agreement.mantel:
-        blocks.append(
-            f"The Mantel correlation between the two sets of distances is {mantel_text(agreement.mantel)}."
-        )
+        blocks.append(f"The Mantel correlation between the two sets of distances is {mantel_text(agreement.mantel)}.")
     if agreement.conflicts:
         rows = [
-            [one.tip, f"{one.share:.1%}", number(one.distance_without)]
-            for one in agreement.conflicts[:_MOST_LISTED]
+            [one.tip, f"{one.share:.1%}", number(one.distance_without)] for one in agreement.conflicts[:_MOST_LISTED]
         ]
         blocks.append(
             Grid(

@@ -11,16 +11,13 @@ def page(result: CheckResult) -> Page:
     finding = [f"{result.source} is a complete matrix of distances among {groups}."]
     if result.specimens:
         finding = [
-            f"{result.source} has {counted(result.specimens, 'specimen')} in {groups}, with {counted(len(result.traits), 'usable trait')}."
+            f"{result.source} has {counted(result.specimens, 'specimen')} in {groups}, "
+            f"with {counted(len(result.traits), 'usable trait')}."
         ]
-        sizes = Grid(
-            ["Group", "Specimens"], [[label, f"{size:,}"] for label, size in result.group_sizes.items()]
-        )
+        sizes = Grid(["Group", "Specimens"], [[label, f"{size:,}"] for label, size in result.group_sizes.items()])
         sections = [
             Section("Groups", [sizes]),
             Section("Variation within and between groups", common.variation_blocks(result.variation)),
         ]
     finding += [str(question) for question in result.questions] or ["Nothing in it needs a decision."]
-    return Page(
-        f"Audit of {result.source}", finding, sections, result.notes, common.software(result.provenance)
-    )
+    return Page(f"Audit of {result.source}", finding, sections, result.notes, common.software(result.provenance))

@@ -8,21 +8,23 @@ from phenotree.report.figures.svg import Canvas
 from phenotree.report.page import Block, Figure
 from phenotree.studies.result import Provenance
 
-LIKENESS_IS_NOT_DESCENT = "A tree of likeness is not by itself a tree of descent: environment, convergence and mixing also make groups alike."
+LIKENESS_IS_NOT_DESCENT = (
+    "A tree of likeness is not by itself a tree of descent: environment, convergence and mixing also make groups alike."
+)
 _TRAITS_AT_EACH_END = 5
 
 
 def software(provenance: Provenance) -> str:
     versions = dict(provenance.versions)
-    own, others = (
-        versions.pop("phenotree"),
-        ", ".join(f"{name} {version}" for name, version in versions.items()),
-    )
+    own, others = (versions.pop("phenotree"), ", ".join(f"{name} {version}" for name, version in versions.items()))
     return f"The analysis used phenotree {own} ({others}) with seed {provenance.options['seed']}."
 
 
 def variation_sentence(variation: Variation) -> str:
-    return f"Of the variation in the traits, {variation.within:.0%} lies within groups and {variation.between:.0%} between them."
+    return (
+        f"Of the variation in the traits, {variation.within:.0%} lies within "
+        f"groups and {variation.between:.0%} between them."
+    )
 
 
 def variation_blocks(variation: Variation | None) -> list[Block]:
@@ -36,9 +38,7 @@ def variation_blocks(variation: Variation | None) -> list[Block]:
         ranked = ranked[:_TRAITS_AT_EACH_END] + ranked[-_TRAITS_AT_EACH_END:]
         caption += " Single traits are those that differ most and least."
     shares = {"All traits": variation.between} | dict(ranked)
-    figure = Figure(
-        "variation", lambda: draw_shares(shares, "Variation", ("Between groups", "Within groups")), caption
-    )
+    figure = Figure("variation", lambda: draw_shares(shares, "Variation", ("Between groups", "Within groups")), caption)
     return [f"{variation_sentence(variation)} {LIKENESS_IS_NOT_DESCENT}", figure]
 
 
@@ -50,9 +50,7 @@ def axis_titles(name: str, shares: tuple[float, ...]) -> tuple[str, str]:
 
 
 def map_quality(drawn: Map) -> str:
-    verdict = (
-        "faithful" if drawn.stress < 0.1 else "a fair guide" if drawn.stress < 0.2 else "only a rough guide"
-    )
+    verdict = "faithful" if drawn.stress < 0.1 else "a fair guide" if drawn.stress < 0.2 else "only a rough guide"
     return f"Stress is {drawn.stress:.3f} and alienation {drawn.alienation:.3f}, so two dimensions are {verdict}."
 
 

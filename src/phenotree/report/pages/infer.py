@@ -19,13 +19,13 @@ from phenotree.studies.support import Support
 
 
 def _support_sentence(support: Support) -> str:
-    total, level = (
-        counted(len(support.branches), "inner branch", "inner branches"),
-        f"{support.threshold:.0%}",
-    )
+    total, level = (counted(len(support.branches), "inner branch", "inner branches"), f"{support.threshold:.0%}")
     if len(support.kinds) == 2:
         held = sum(branch.supported for branch in support.branches)
-        return f"Of its {total}, {held:,} hold: they recur in {level} or more of resamples, both of the specimens and of the traits."
+        return (
+            f"Of its {total}, {held:,} hold: they recur in {level} or more of resamples, "
+            "both of the specimens and of the traits."
+        )
     [kind] = support.kinds
     recur = sum(getattr(branch, kind) >= support.threshold for branch in support.branches)
     return (
@@ -39,13 +39,12 @@ def _geography_sentence(reference: ReferenceResult) -> list[str]:
         return []
     places, traits = baseline.metrics["tree_distance"], baseline.tree_distance_of_traits
     verdict = (
-        "less well than"
-        if places > traits + 0.1
-        else "better than"
-        if places < traits - 0.1
-        else "about as well as"
+        "less well than" if places > traits + 0.1 else "better than" if places < traits - 0.1 else "about as well as"
     )
-    text = f"Geography alone fits {reference.names[1]} {verdict} the traits do: a tree of the groups' places is at {places:.2f}, against {traits:.2f}."
+    text = (
+        f"Geography alone fits {reference.names[1]} {verdict} the traits do: a tree of the "
+        f"groups' places is at {places:.2f}, against {traits:.2f}."
+    )
     return [text]
 
 
@@ -54,20 +53,11 @@ def _finding(result: InferResult) -> list[str]:
     opening = f"The tree joins {tips}, from a matrix of distances."
     if sample:
         opening = f"The tree joins {tips}, from {counted(len(sample.traits), 'trait')}"
-        opening += (
-            f" of {counted(sample.specimens, 'specimen')}."
-            if sample.specimens > result.tree.num_tips
-            else "."
-        )
-    sentences = [
-        "These data are simulated: beetles from islands whose true tree is known."
-    ] * result.simulated
+        opening += f" of {counted(sample.specimens, 'specimen')}." if sample.specimens > result.tree.num_tips else "."
+    sentences = ["These data are simulated: beetles from islands whose true tree is known."] * result.simulated
     sentences.append(opening + (f" {_support_sentence(result.support)}" if result.support else ""))
     for reference in result.references:
-        sentences += [
-            agreement.finding(reference, f"Against {reference.names[1]}"),
-            *_geography_sentence(reference),
-        ]
+        sentences += [agreement.finding(reference, f"Against {reference.names[1]}"), *_geography_sentence(reference)]
     spread = f"{common.variation_sentence(sample.variation)} " if sample and sample.variation else ""
     return [*sentences, spread + common.LIKENESS_IS_NOT_DESCENT]
 
@@ -102,8 +92,7 @@ def _tree_section(result: InferResult) -> Section:
         folded=True,
     )
     return Section(
-        "The tree",
-        [Figure("tree", lambda: draw_tree(tree, support.by_node, support.supported, sizes), caption), grid],
+        "The tree", [Figure("tree", lambda: draw_tree(tree, support.by_node, support.supported, sizes), caption), grid]
     )
 
 
@@ -126,10 +115,7 @@ def _distance_section(result: InferResult) -> Section:
 def _draw_variates(variates: Variates) -> Canvas:
     reach = np.sqrt(variates.spreads[:, [0, 1], [0, 1]])
     plane = Plane(
-        variates.means,
-        common.axis_titles("Canonical variate", variates.variance_shares),
-        "Canonical variates",
-        reach,
+        variates.means, common.axis_titles("Canonical variate", variates.variance_shares), "Canonical variates", reach
     )
     colours = [PALETTE[group % len(PALETTE)] for group in range(len(variates.labels))]
     for group, colour in enumerate(colours):
@@ -159,33 +145,27 @@ def _variation_section(sample: Sample) -> Section:
 def _methods(result: InferResult) -> str:
     sentences = ["The data were simulated by Brownian motion along a pure-birth tree."] * result.simulated
     if sample := result.sample:
-        adjusted = (
-            f", adjusted by least squares for {listing(sample.adjusted_for)}" if sample.adjusted_for else ""
-        )
+        adjusted = f", adjusted by least squares for {listing(sample.adjusted_for)}" if sample.adjusted_for else ""
         sentences.append(
             f"We analysed {len(sample.traits):,} traits in {result.tree.num_tips:,} groups: {sample.origin}{adjusted}."
         )
         distance = f"Groups were compared by {DISTANCES[sample.distance].title}"
         if sample.shrinkage is not None:
             distance += ", using the pooled within-group covariance"
-            distance += (
-                f" with a shrinkage of {sample.shrinkage:.2g} (Chen et al. 2010)" if sample.shrinkage else ""
-            )
+            distance += f" with a shrinkage of {sample.shrinkage:.2g} (Chen et al. 2010)" if sample.shrinkage else ""
         sentences.append(f"{distance}.")
     sentences.append(f"The tree was built by {BUILDERS[result.method].title} and rooted {result.rooting}.")
     if support := result.support:
         whitened = "whitened " if sample and sample.shrinkage is not None else ""
         kinds = {"specimens": "of specimens within groups", "traits": f"of the {whitened}traits"}
         sentences.append(
-            f"Support was measured by {support.replicates:,} bootstrap resamples {' and as many '.join(kinds[kind] for kind in support.kinds)}"
-            + f"; a branch was called supported when both reached {support.threshold:.0%}"
-            * (len(support.kinds) == 2)
+            f"Support was measured by {support.replicates:,} bootstrap resamples "
+            f"{' and as many '.join(kinds[kind] for kind in support.kinds)}"
+            + f"; a branch was called supported when both reached {support.threshold:.0%}" * (len(support.kinds) == 2)
             + "."
         )
     if result.references:
-        sentences.append(
-            f"It was scored against {listing(reference.names[1] for reference in result.references)}."
-        )
+        sentences.append(f"It was scored against {listing(reference.names[1] for reference in result.references)}.")
         sentences.append(agreement.methods_sentence(result.references[0]))
     return " ".join([*sentences, common.software(result.provenance)])
 
@@ -197,18 +177,12 @@ def page(result: InferResult) -> Page:
         blocks = agreement.agreement_blocks(reference, f"tanglegram-{count}", geography)
         if reference.geography and (partial := reference.geography.partial_mantel):
             blocks.append(
-                f"With geography held constant, the Mantel correlation is {agreement.mantel_text(partial)}. {agreement.SPATIAL_CAUTION}"
+                f"With geography held constant, the Mantel correlation is {agreement.mantel_text(partial)}. "
+                f"{agreement.SPATIAL_CAUTION}"
             )
-        sections.append(
-            Section(f"Against {reference.names[1]}", [*agreement.blame_sentence(reference), *blocks])
-        )
+        sections.append(Section(f"Against {reference.names[1]}", [*agreement.blame_sentence(reference), *blocks]))
     if result.sample:
         sections.append(_variation_section(result.sample))
     notes = [*result.notes, *(note for reference in result.references for note in reference.notes)]
-    files = {
-        "tree.nwk": [f"{result.tree.to_newick()}\n".encode()],
-        "distances.csv": matrix_as_csv(result.distances),
-    }
-    return Page(
-        f"The tree of {result.source}", _finding(result), sections, notes, _methods(result), dict(files)
-    )
+    files = {"tree.nwk": [f"{result.tree.to_newick()}\n".encode()], "distances.csv": matrix_as_csv(result.distances)}
+    return Page(f"The tree of {result.source}", _finding(result), sections, notes, _methods(result), dict(files))

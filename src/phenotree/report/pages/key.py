@@ -74,15 +74,16 @@ def _draw_map(result: KeyResult, drawn: Map) -> Canvas:
 
 def _bars(name: str, shares: dict[str, float], caption: str) -> list[Block]:
     return (
-        [Figure(name, lambda: draw_shares(dict(list(shares.items())[:_MOST_BARS]), caption), caption)]
-        if shares
-        else []
+        [Figure(name, lambda: draw_shares(dict(list(shares.items())[:_MOST_BARS]), caption), caption)] if shares else []
     )
 
 
 def page(result: KeyResult) -> Page:
     leads, short = couplets(result), result.leaves <= _MOST_LEAVES_PRINTED
-    caption = f"Each box gives its question, its {result.criterion}, and the number of {result.unit}s of each class that reach it."
+    caption = (
+        f"Each box gives its question, its {result.criterion}, and the number "
+        f"of {result.unit}s of each class that reach it."
+    )
     caption += "" if shown_depth(result.nodes)[1] else " Only the top of the key fits here."
     blocks: list[Block] = [
         Figure("key", lambda: draw_key(result.nodes, result.criterion, result.unit), caption),
@@ -95,13 +96,7 @@ def page(result: KeyResult) -> Page:
         if node.ties
     ]:
         blocks.append(
-            Grid(
-                ["Taken, for its wider margin", "Tied with"],
-                ties,
-                "Splits that tied",
-                folded=True,
-                prose=True,
-            )
+            Grid(["Taken, for its wider margin", "Tied with"], ties, "Splits that tied", folded=True, prose=True)
         )
     weight = [
         *_bars(
@@ -122,21 +117,16 @@ def page(result: KeyResult) -> Page:
     sections.append(Section("Variation within and between groups", common.variation_blocks(result.variation)))
     adjusted = f", adjusted for {listing(result.adjusted_for)}" if result.adjusted_for else ""
     methods = (
-        f"A decision tree was grown on {'group means' if result.unit == 'group' else 'specimens'}{adjusted}, by {result.criterion}, with "
+        f"A decision tree was grown on {'group means' if result.unit == 'group' else 'specimens'}{adjusted}, "
+        f"by {result.criterion}, with "
         "thresholds midway between values and ties going to the widest margin in standard deviations"
         + ", and then reduced to the fewest leaves found by branch and bound" * (result.optimal is not None)
         + f". Held-out accuracy is that of greedy keys under cross-validation. {common.software(result.provenance)}"
     )
     width = max((len(lead) for lead, _ in leads), default=0)
     text = "".join(
-        f"{lead} {'.' * (width - len(lead) + 3)} {then}\n" + "\n" * (row % 2)
-        for row, (lead, then) in enumerate(leads)
+        f"{lead} {'.' * (width - len(lead) + 3)} {then}\n" + "\n" * (row % 2) for row, (lead, then) in enumerate(leads)
     )
     return Page(
-        f"A key to {result.source}",
-        _finding(result),
-        sections,
-        result.notes,
-        methods,
-        {"key.txt": [text.encode()]},
+        f"A key to {result.source}", _finding(result), sections, result.notes, methods, {"key.txt": [text.encode()]}
     )

@@ -16,32 +16,29 @@ _TITLES = dict(zip(SCORES, ("Accuracy", "Macro F1", "Micro F1", "Weighted F1"), 
 
 
 def _draw_roc(result: SeparabilityResult) -> Canvas:
-    ranked = sorted(
-        (group for group in result.groups if not np.isnan(group.auc)), key=lambda group: group.auc
-    )
+    ranked = sorted((group for group in result.groups if not np.isnan(group.auc)), key=lambda group: group.auc)
     curves = [("Mean of all groups", np.mean([group.true_positive_rates for group in ranked], axis=0), INK)]
     for rank, group in enumerate(ranked):
-        name, colour = (
-            (f"{group.group} ({group.auc:.2f})", PALETTE[rank]) if rank < len(PALETTE) else ("", PALE)
-        )
+        name, colour = (f"{group.group} ({group.auc:.2f})", PALETTE[rank]) if rank < len(PALETTE) else ("", PALE)
         curves.append((name, group.true_positive_rates, colour))
     return draw_curves(result.false_positive_rates, curves, ("False positive rate", "True positive rate"))
 
 
 def page(result: SeparabilityResult) -> Page:
-    labels, specimens = (
-        [group.group for group in result.groups],
-        sum(group.specimens for group in result.groups),
-    )
+    labels, specimens = ([group.group for group in result.groups], sum(group.specimens for group in result.groups))
     shares = result.confusion / np.maximum(result.confusion.sum(axis=1, keepdims=True), 1)
     mistakes = shares - np.diag(shares.diagonal())
     truth, guess = np.unravel_index(mistakes.argmax(), mistakes.shape)
     interval = result.intervals["macro_f1"]
     finding = [
-        f"Of {counted(specimens, 'specimen')} in {counted(len(labels), 'group')}, {result.accuracy:.0%} are put in their own group when held out; "
-        f"chance gives {result.chance['accuracy']:.0%}, and always naming the largest group {result.largest_group_share:.0%}.",
-        f"Macro F1, which weighs groups equally, is {result.macro_f1:.2f} ({span(interval)}), against {result.chance['macro_f1']:.2f} by chance."
-        + " That cannot be told from chance." * bool(interval and interval[0] <= result.chance["macro_f1"]),
+        f"Of {counted(specimens, 'specimen')} in {counted(len(labels), 'group')}, "
+        f"{result.accuracy:.0%} are put in their own group when held out; "
+        f"chance gives {result.chance['accuracy']:.0%}, and always naming the "
+        f"largest group {result.largest_group_share:.0%}.",
+        f"Macro F1, which weighs groups equally, is {result.macro_f1:.2f} ({span(interval)}), "
+        f"against {result.chance['macro_f1']:.2f} by chance."
+        + " That cannot be told from chance."
+        * bool(interval and interval[0] <= result.chance["macro_f1"]),
     ]
     if mistakes.any():
         finding.append(
@@ -52,11 +49,7 @@ def page(result: SeparabilityResult) -> Page:
         for name, title in _TITLES.items()
     ]
     each = [
-        [
-            one.group,
-            f"{one.specimens:,}",
-            *(f"{value:.2f}" for value in (one.precision, one.recall, one.f1, one.auc)),
-        ]
+        [one.group, f"{one.specimens:,}", *(f"{value:.2f}" for value in (one.precision, one.recall, one.f1, one.auc))]
         for one in result.groups
     ]
     sections = [
@@ -77,9 +70,7 @@ def page(result: SeparabilityResult) -> Page:
                 ),
                 Figure(
                     "confusion",
-                    lambda: draw_heat_map(
-                        shares, labels, np.arange(len(labels)), "Confusion", dark_is_high=True
-                    ),
+                    lambda: draw_heat_map(shares, labels, np.arange(len(labels)), "Confusion", dark_is_high=True),
                     "The share of each true group (rows) that is put in each group (columns).",
                 ),
                 Figure(
@@ -94,7 +85,9 @@ def page(result: SeparabilityResult) -> Page:
     adjusted = f" Traits were adjusted for {listing(result.adjusted_for)}." if result.adjusted_for else ""
     methods = (
         f"Groups were classified from {result.origin} by {CLASSIFIERS[result.model].title}, under {result.scheme}, "
-        f"with each of {counted(result.subjects, 'subject')} on one side only.{adjusted} Adjustment, scaling, the filling of gaps and the model "
-        f"were fitted on the training part alone, and scores were taken over the pooled predictions. {common.software(result.provenance)}"
+        f"with each of {counted(result.subjects, 'subject')} on one side only.{adjusted} Adjustment, "
+        "scaling, the filling of gaps and the model "
+        "were fitted on the training part alone, and scores were taken over the pooled "
+        f"predictions. {common.software(result.provenance)}"
     )
     return Page(f"Separability of {result.source}", finding, sections, result.notes, methods)

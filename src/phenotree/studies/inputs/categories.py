@@ -15,20 +15,7 @@ from phenotree.formats.table import Column, Table
 
 _MALE = {"m", "male", "males", "man", "men", "boy", "masculine", "macho", "\N{MALE SIGN}"}
 _FEMALE = {"f", "female", "females", "woman", "women", "w", "girl", "feminine", "hembra", "\N{FEMALE SIGN}"}
-_UNKNOWN_SEX = {
-    "u",
-    "uk",
-    "unk",
-    "unknown",
-    "i",
-    "ind",
-    "indet",
-    "indeterminate",
-    "j",
-    "juv",
-    "juvenile",
-    "x",
-}
+_UNKNOWN_SEX = {"u", "uk", "unk", "unknown", "i", "ind", "indet", "indeterminate", "j", "juv", "juvenile", "x"}
 _LONGEST_CODE = 2
 
 
@@ -42,7 +29,7 @@ def tidy_labels(cells: Sequence[str], what: str) -> tuple[list[str], list[Note]]
     for cell in counts:
         key = label_key(cell)
         spellings[key.casefold() if len(key) > _LONGEST_CODE else key].append(cell)
-    tidy, merged = {}, []
+    tidy, merged = dict[str, str](), []
     for key, alike in spellings.items():
         commonest = min(alike, key=lambda cell: (-counts[cell], cell))
         # ND, None and the like are also names of places and classes.
@@ -82,6 +69,5 @@ def indicators(name: str, labels: Sequence[str]) -> dict[str, Floats]:
     """Code a category as a 0-or-1 column for each level but the first."""
     cells = np.array(labels)
     return {
-        f"{name} = {level}": np.where(cells == "", np.nan, cells == level)
-        for level in sorted(set(labels) - {""})[1:]
+        f"{name} = {level}": np.where(cells == "", np.nan, cells == level) for level in sorted(set(labels) - {""})[1:]
     }

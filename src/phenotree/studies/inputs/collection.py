@@ -17,7 +17,7 @@ from phenotree.core.specimens import Specimens
 from phenotree.formats.table import Column, Table
 from phenotree.groups.adjustment import remove_size
 from phenotree.studies.inputs import measurements
-from phenotree.studies.inputs.columns import group_column
+from phenotree.studies.inputs.columns import GROUP_NAMES, group_column
 from phenotree.studies.inputs.covariates import read_covariates, sex_column
 from phenotree.studies.inputs.labelling import labelled_rows, require_groups
 from phenotree.studies.inputs.metadata import join
@@ -69,12 +69,9 @@ def _drop_small_groups(collection: Collection, least: int, source: str) -> None:
     specimens, small = collection.specimens, collection.group_sizes < least
     if small.any():
         if (~small).sum() < 2:
-            raise InputError(
-                f"Fewer than two groups of {source} have {least} specimens. Lower --min-specimens."
-            )
+            raise InputError(f"Fewer than two groups of {source} have {least} specimens. Lower --min-specimens.")
         notes = note_on(
-            f"Groups left out for having fewer than {least} specimens",
-            np.array(specimens.group_labels)[small],
+            f"Groups left out for having fewer than {least} specimens", np.array(specimens.group_labels)[small]
         )
         collection.update((specimens.take(~small[specimens.group_index]), notes))
 
@@ -91,9 +88,7 @@ def _finish(
             collection.update(remove_size(collection.specimens))
             collection.origin = f"log-shape ratios (Mosimann 1970) of {collection.origin}"
         if traits and traits.categorical:
-            collection.specimens = measurements.with_categories(
-                collection.specimens, traits
-            ).in_standard_order()
+            collection.specimens = measurements.with_categories(collection.specimens, traits).in_standard_order()
     _drop_small_groups(collection, options.min_specimens, source)
     require_groups(collection.specimens.group_labels, source)
     if gaps := int(np.isnan(values := collection.specimens.values).sum()):
@@ -102,10 +97,7 @@ def _finish(
 
 
 def collect(
-    records: Records | Specimens,
-    options: InputOptions,
-    also_reserved: Sequence[str] = (),
-    for_key: bool = False,
+    records: Records | Specimens, options: InputOptions, also_reserved: Sequence[str] = (), for_key: bool = False
 ) -> Collection:
     """Label, select and audit the specimens. The columns that ``also_reserved`` names are no traits."""
     if isinstance(records, Specimens):
@@ -115,6 +107,8 @@ def collect(
         table, more = join(table, read_side_table(options.metadata, options.decimal), options.on)
         notes += more
     group_name = group_column(table, options.group).name
+    if not options.group and group_name.lower() not in GROUP_NAMES:
+        notes.append(Note(f"The groups are taken from column {group_name} (--group chooses another)"))
     rows, groups, ids, more = labelled_rows(table, table.column(group_name, "--group"), options)
     notes += more
     require_groups(groups, table.source)
@@ -145,9 +139,7 @@ def collect(
         )
         specimens = measurements.measured_specimens(table, traits, groups, ids, options.missing)
         origin, more = "the measurements" if sizes is None else "published group means", traits.notes
-    notes += more + note_on(
-        "Groups left without a specimen", sorted(set(groups) - set(specimens.group_labels))
-    )
+    notes += more + note_on("Groups left without a specimen", sorted(set(groups) - set(specimens.group_labels)))
     specimens.covariates = {name: column[specimens.rows] for name, column in covariates.items()}
     collection = Collection(specimens, origin, notes, table, sizes)
     if isinstance(content, Pictures):
@@ -155,9 +147,7 @@ def collect(
     return _finish(collection, options, table.source, traits)
 
 
-def collect_settled(
-    source: Any, options: InputOptions, command: str, also_reserved: Sequence[str] = ()
-) -> Collection:
+def collect_settled(source: Any, options: InputOptions, command: str, also_reserved: Sequence[str] = ()) -> Collection:
     """Read and collect specimens for a command that cannot work on a matrix, stopping at any open question."""
     given, name = read_input(source, options), name_of(source, "The input")
     if isinstance(given, DistanceMatrix):

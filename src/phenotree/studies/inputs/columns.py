@@ -1,7 +1,7 @@
 """What each column of a table is for."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 
 import numpy as np
 
@@ -16,48 +16,12 @@ LATITUDE_NAMES = ("latitude", "lat", "decimalLatitude")
 LONGITUDE_NAMES = ("longitude", "lon", "long", "lng", "decimalLongitude")
 
 _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|#")
-_ALWAYS_IDENTIFIES = {"id", "voucher", "catalog", "catalogue", "accession", "barcode", "uuid", "unnamed", "#"}
-_RECORDS = {
-    "specimen",
-    "spec",
-    "sample",
-    "individual",
-    "ind",
-    "subject",
-    "record",
-    "row",
-    "case",
-    "serial",
-    "museum",
-}
-_RECORDS |= {
-    "pop",
-    "population",
-    "group",
-    "site",
-    "species",
-    "taxon",
-    "locality",
-    "cat",
-    "field",
-    "image",
-    "photo",
-    "file",
-}
-_RECORDS |= {
-    "year",
-    "month",
-    "day",
-    "date",
-    "observer",
-    "collector",
-    "batch",
-    "replicate",
-    "plot",
-    "sno",
-    "obs",
-}
-_NUMBERINGS = {"no", "nr", "num", "number", "code", "index", "name", "label", "key"}
+_ALWAYS_IDENTIFIES = {"id", "voucher", "catalog", "catalogue", "accession", "barcode", "uuid", "date", "unnamed", "#"}
+_THINGS = "specimen spec sample individual ind subject record row case serial museum cat field image photo file"
+_PLACES = "pop population group site species taxon locality plot"
+_OCCASIONS = "year month day collected collection measured timestamp observer collector batch replicate obs"
+_NUMBERINGS = "no nr num number sno code index name label key"
+_LABEL_WORDS = frozenset(f"{_THINGS} {_PLACES} {_OCCASIONS} {_NUMBERINGS}".split())
 
 
 def holds_numbers(table: Table, column: Column, missing: Collection[str] = ()) -> bool:
@@ -68,11 +32,9 @@ def holds_numbers(table: Table, column: Column, missing: Collection[str] = ()) -
 
 def named_as_identifier(name: str) -> bool:
     words = {word.lower() for word in _WORDS.findall(name)}
-    if words & _ALWAYS_IDENTIFIES or re.fullmatch(
-        r"(?i)column 1|(pop|spec|specimen|sample|cat|ind)(id|no|num)", name
-    ):
+    if words & _ALWAYS_IDENTIFIES or re.fullmatch(r"(?i)column 1|(pop|spec|specimen|sample|cat|ind)(id|no|num)", name):
         return True
-    return bool(words) and words <= _RECORDS | _NUMBERINGS and not re.search(r"\d", name)
+    return bool(words) and words <= _LABEL_WORDS and not re.search(r"\d", name)
 
 
 def is_identifier(table: Table, column: Column) -> bool:
@@ -89,25 +51,20 @@ def is_identifier(table: Table, column: Column) -> bool:
 def group_column(table: Table, name: str | None) -> Column:
     if name:
         return table.column(name, "--group")
-    named = [column for column in map(table.find, GROUP_NAMES) if column and any(column.cells())]
+    named = [
+        column for column in map(table.find, GROUP_NAMES) if column and (column.name != "folder" or any(column.cells()))
+    ]
     texts = [
-        column
-        for column in table.columns
-        if not holds_numbers(table, column) and column.name.lower() not in SEX_NAMES
+        column for column in table.columns if not holds_numbers(table, column) and column.name.lower() not in SEX_NAMES
     ]
     labels = [column for column in texts if not named_as_identifier(column.name)]
     # What the user calls group, or else the folders that they sorted pictures into, needs no asking.
     candidates = (
-        [column for column in named if column.name.lower() in ("group", "folder")][:1]
-        or named
-        or labels
-        or texts
+        [column for column in named if column.name.lower() in ("group", "folder")][:1] or named or labels or texts
     )
     if len(candidates) != 1:
         choices = listing([column.name for column in candidates] or table.names, 20)
-        raise InputError(
-            f"Say which column of {table.source} names the groups, with --group. Candidates: {choices}."
-        )
+        raise InputError(f"Say which column of {table.source} names the groups, with --group. Candidates: {choices}.")
     return candidates[0]
 
 

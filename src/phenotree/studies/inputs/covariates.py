@@ -27,11 +27,7 @@ def read_covariates(
         if varies_within_groups(codes[:, None], index)[0]:
             covariates["sex"], notes = codes, unknown
         elif len(set(codes[~np.isnan(codes)])) > 1:
-            notes = [
-                Note(
-                    "Sex is not adjusted for: no group has both sexes, so its effect cannot be told from theirs"
-                )
-            ]
+            notes = [Note("Sex is not adjusted for: no group has both sexes, so its effect cannot be told from theirs")]
     for name in comma_separated(options.covariate, table.names):
         column = table.column(name, "--covariate")
         if holds_numbers(table, column):

@@ -15,31 +15,15 @@ from phenotree.studies.inputs.renaming import Renamer
 from phenotree.studies.inputs.rows import chosen_rows
 from phenotree.studies.options import InputOptions
 
-_SUMMARY_ROWS = {
-    "total",
-    "totals",
-    "grand total",
-    "sum",
-    "mean",
-    "means",
-    "average",
-    "sd",
-    "s.d.",
-    "stdev",
-    "median",
-}
+_SUMMARY_ROWS = {"total", "totals", "grand total", "sum", "mean", "means", "average", "sd", "s.d.", "stdev", "median"}
 
 
-def labelled_rows(
-    table: Table, group: Column, options: InputOptions
-) -> tuple[Ints, list[str], list[str], list[Note]]:
+def labelled_rows(table: Table, group: Column, options: InputOptions) -> tuple[Ints, list[str], list[str], list[Note]]:
     """Return the rows in use, with the group and the name of each."""
     written, identity = group.cells(), id_column(table)
     groups, notes = tidy_labels(Renamer(options.rename).labels(written), "group")
     places = [table.where(row) for row in range(len(table))]
-    ids = (
-        [cell or place for cell, place in zip(identity.cells(), places, strict=True)] if identity else places
-    )
+    ids = [cell or place for cell, place in zip(identity.cells(), places, strict=True)] if identity else places
     kept, more = chosen_rows(table, options.where, options.exclude, [groups, written])
     firsts = table.columns[0].cells()
     summary = np.array(
@@ -47,9 +31,7 @@ def labelled_rows(
     )
     unlabelled = np.array([not label for label in groups]) & ~summary
     more += note_on("Rows left out as totals or averages", np.array(places)[kept & summary])
-    more += note_on(
-        f"Specimens left out because they have no {group.name}", sorted(np.array(ids)[kept & unlabelled])
-    )
+    more += note_on(f"Specimens left out because they have no {group.name}", sorted(np.array(ids)[kept & unlabelled]))
     rows = np.flatnonzero(kept & ~summary & ~unlabelled)
     ids = [ids[row] for row in rows]
     if identity and identity is not group:
@@ -62,6 +44,4 @@ def labelled_rows(
 def require_groups(labels: Sequence[str], source: str) -> None:
     if len(distinct := set(labels)) < 2:
         found = f"only one group ({listing(distinct)})" if distinct else "no specimen with a group"
-        raise InputError(
-            f"{source} has {found}. Give two or more: one subfolder each, or a column named by --group."
-        )
+        raise InputError(f"{source} has {found}. Give two or more: one subfolder each, or a column named by --group.")

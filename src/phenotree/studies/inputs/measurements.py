@@ -13,6 +13,7 @@ from phenotree.core.specimens import Specimens
 from phenotree.formats.numbers import spelt_number
 from phenotree.formats.table import Column, Table
 from phenotree.groups.moments import LEAST_FREEDOM, means_and_counts
+from phenotree.studies.inputs.categories import tidy_labels
 from phenotree.studies.inputs.columns import (
     LATITUDE_NAMES,
     LONGITUDE_NAMES,
@@ -21,7 +22,6 @@ from phenotree.studies.inputs.columns import (
     holds_numbers,
     is_identifier,
 )
-from phenotree.studies.inputs.categories import tidy_labels
 from phenotree.studies.options import InputOptions, comma_separated
 
 _MOST_ROWS_OF_MEANS = 3
@@ -59,9 +59,7 @@ def _two_columns(table: Table, term: str, marks: str) -> tuple[Column, Column] |
     return None
 
 
-def named_traits(
-    table: Table, terms: Sequence[str], reserved: Collection[Column], missing: Sequence[str]
-) -> Traits:
+def named_traits(table: Table, terms: Sequence[str], reserved: Collection[Column], missing: Sequence[str]) -> Traits:
     chosen: list[Column] = []
     ratios = []
     for term in comma_separated(terms, table.names):
@@ -75,13 +73,9 @@ def named_traits(
         else:
             for part in re.split(r":|\.\.|/", term):
                 table.column(part, "--traits")
-            raise InputError(
-                f"--traits {term!r} is neither a column, a range such as A:B, nor a ratio such as A/B."
-            )
+            raise InputError(f"--traits {term!r} is neither a column, a range such as A:B, nor a ratio such as A/B.")
     chosen = list(dict.fromkeys(chosen))
-    numeric = [
-        column for column in chosen if holds_numbers(table, column, missing_codes(table, missing, column))
-    ]
+    numeric = [column for column in chosen if holds_numbers(table, column, missing_codes(table, missing, column))]
     return Traits(numeric, [column for column in chosen if column not in numeric], ratios, [])
 
 
@@ -89,14 +83,10 @@ def _describes_groups(values: Floats, index: Ints) -> bool:
     """Return whether the column has one value throughout each group, as a group's number or altitude has."""
     means, counts = means_and_counts(values[:, None], index)
     steady = not (np.abs(values - means[index, 0]) > 1e-9 * np.abs(values)).any()
-    return bool(
-        steady and counts.sum() - np.count_nonzero(counts) >= LEAST_FREEDOM and np.ptp(means[counts > 0]) > 0
-    )
+    return bool(steady and counts.sum() - np.count_nonzero(counts) >= LEAST_FREEDOM and np.ptp(means[counts > 0]) > 0)
 
 
-def default_traits(
-    table: Table, index: Ints | None, reserved: Collection[Column], missing: Sequence[str]
-) -> Traits:
+def default_traits(table: Table, index: Ints | None, reserved: Collection[Column], missing: Sequence[str]) -> Traits:
     """Take every numeric column that is measured on the specimen. ``index`` gives the groups, if they matter."""
     identifiers, texts, of_groups, numeric = [], [], [], []
     for column in table.columns:
@@ -131,34 +121,23 @@ def _is_a_character(table: Table, column: Column) -> bool:
     return 1 < len(states) <= min(_MOST_STATES, max(len(table) - 1, 2))
 
 
-def choose_traits(
-    table: Table, index: Ints, reserved: set[Column], options: InputOptions, for_key: bool
-) -> Traits:
+def choose_traits(table: Table, index: Ints, reserved: set[Column], options: InputOptions, for_key: bool) -> Traits:
     """A key also takes categorical traits, and those that are the same throughout each group."""
     if options.traits:
         traits = named_traits(table, options.traits, reserved, options.missing)
     else:
         names = (*SEX_NAMES, *SIZE_NAMES, *LATITUDE_NAMES, *LONGITUDE_NAMES)
-        aside = [
-            column
-            for column in map(table.find, names)
-            if column and column not in reserved and not column.joined
-        ]
+        aside = [column for column in map(table.find, names) if column and column not in reserved and not column.joined]
         traits = default_traits(table, None if for_key else index, reserved | set(aside), options.missing)
         traits.notes.extend(note_on("Columns that are not traits", (column.name for column in aside)))
-    used = [
-        column
-        for column in traits.categorical
-        if for_key and (options.traits or _is_a_character(table, column))
-    ]
+    used = [column for column in traits.categorical if for_key and (options.traits or _is_a_character(table, column))]
     unused = (column.name for column in traits.categorical if column not in used)
     notes = traits.notes + note_on("Columns not used because they hold text", unused)
-    notes += note_on(
-        "Columns used as categorical traits (--traits chooses)", (column.name for column in used)
-    )
+    notes += note_on("Columns used as categorical traits (--traits chooses)", (column.name for column in used))
     if not (traits.numeric or traits.ratios or used):
         raise InputError(
-            f"{table.source} has no column of measurements. Name them with --traits; its columns are {listing(table.names)}."
+            f"{table.source} has no column of measurements. Name them with --traits; "
+            f"its columns are {listing(table.names)}."
         )
     return Traits(traits.numeric, used, traits.ratios, notes)
 
@@ -169,9 +148,7 @@ def measured_specimens(
     """Return the numeric traits with the parts of any ratios or, if there are none, the categorical ones."""
     read = list(dict.fromkeys([*traits.numeric, *(column for ratio in traits.ratios for column in ratio)]))
     if not read:
-        return with_categories(
-            Specimens(np.zeros((len(table), 1)), groups, ids=ids), traits, keep_numbers=False
-        )
+        return with_categories(Specimens(np.zeros((len(table), 1)), groups, ids=ids), traits, keep_numbers=False)
     values = np.column_stack([trait_values(table, column, missing) for column in read])
     return Specimens(values, groups, [column.name for column in read], ids)
 

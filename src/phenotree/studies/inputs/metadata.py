@@ -24,9 +24,7 @@ def _keys(column: Column, bare: bool) -> list[str]:
 
 
 def _candidates(table: Table) -> list[Column]:
-    return [
-        column for column in table.columns if is_identifier(table, column) or not holds_numbers(table, column)
-    ]
+    return [column for column in table.columns if is_identifier(table, column) or not holds_numbers(table, column)]
 
 
 def _best_keys(table: Table, other: Table, on: str | None) -> tuple[Column, Column, list[str], list[str]]:
@@ -39,14 +37,9 @@ def _best_keys(table: Table, other: Table, on: str | None) -> tuple[Column, Colu
         for left in lefts:
             ours = _keys(left, bare)
             for right, theirs in their_keys:
-                shared, same_name = (
-                    (set(ours) & set(theirs)) - {""},
-                    left.name.casefold() == right.name.casefold(),
-                )
+                shared, same_name = ((set(ours) & set(theirs)) - {""}, left.name.casefold() == right.name.casefold())
                 # Two runs of serial numbers match whether or not they mean the same.
-                if shared and (
-                    on or same_name or not all(key.isdecimal() for key in shared) or left.name == "file"
-                ):
+                if shared and (on or same_name or not all(key.isdecimal() for key in shared) or left.name == "file"):
                     found.append(((len(shared), same_name, not bare), left, right, ours, theirs))
     if not found:
         raise InputError(
@@ -70,22 +63,13 @@ def join(table: Table, other: Table, on: str | None) -> tuple[Table, list[Note]]
         disputed |= (rows_of.keys() - agreed.keys()) & present
         name = column.name if not table.find(column.name) else f"{column.name} (metadata)"
         if column is not right or name == column.name:
-            joined.append(
-                replace(column.take(np.array([agreed.get(key, -1) for key in ours])), name=name, joined=True)
-            )
+            joined.append(replace(column.take(np.array([agreed.get(key, -1) for key in ours])), name=name, joined=True))
     our_cells, their_cells = left.cells(), right.cells()
     notes = [Note(f"The metadata were joined on {left.name} = {right.name}")]
     for message, cells, keys, wanted in (
         ("Without a row in the metadata", our_cells, ours, present - rows_of.keys()),
         ("Rows of the metadata that match nothing", their_cells, theirs, rows_of.keys() - present),
-        (
-            "Listed more than once in the metadata; cells that disagree are left empty",
-            our_cells,
-            ours,
-            disputed,
-        ),
+        ("Listed more than once in the metadata; cells that disagree are left empty", our_cells, ours, disputed),
     ):
-        notes += note_on(
-            message, sorted({cell for cell, key in zip(cells, keys, strict=True) if key in wanted})
-        )
+        notes += note_on(message, sorted({cell for cell, key in zip(cells, keys, strict=True) if key in wanted}))
     return table.with_columns(joined), notes

@@ -23,9 +23,7 @@ def label_column(table: Table, labels: tuple[str, ...], renamer: Renamer) -> lis
     return max(columns, key=lambda cells: int((find_labels(sorted(set(cells)), labels) >= 0).sum()))
 
 
-def geographic_distances(
-    table: Table, groups: list[str], labels: tuple[str, ...]
-) -> tuple[DistanceMatrix, list[Note]]:
+def geographic_distances(table: Table, groups: list[str], labels: tuple[str, ...]) -> tuple[DistanceMatrix, list[Note]]:
     """Return distances among the labels that have coordinates. ``groups`` has the label of each row."""
     degrees = []
     for names, limit in ((LATITUDE_NAMES, 90), (LONGITUDE_NAMES, 360)):
@@ -45,6 +43,5 @@ def geographic_distances(
     placed, index = np.unique(positions[rows], return_inverse=True)
     matrix = great_circle(degrees[0][rows], degrees[1][rows], index, tuple(labels[at] for at in placed))
     return matrix, note_on(
-        "Groups without coordinates, left out of the geography baseline",
-        sorted(set(labels) - set(matrix.labels)),
+        "Groups without coordinates, left out of the geography baseline", sorted(set(labels) - set(matrix.labels))
     )

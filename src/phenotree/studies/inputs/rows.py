@@ -44,7 +44,7 @@ def _meets(table: Table, condition: str) -> Bools:
                 f"--where {condition!r}: no row has {wanted!r}. {column.name} holds {listing(sorted(set(cells)))}."
             )
         matches |= found
-    return matches != (sign == "!=")
+    return ~matches if sign == "!=" else matches
 
 
 def _excluded(table: Table, names: Sequence[str], spellings: list[list[str]]) -> Bools:

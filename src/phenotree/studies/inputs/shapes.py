@@ -32,16 +32,16 @@ def _chosen_points(given: str | None, count: int) -> list[int]:
 def _sliders(landmarks: Landmarks, points: list[int], options: InputOptions) -> Ints:
     if options.sliders is None:
         curves = ([at for at, point in enumerate(points) if point in curve] for curve in landmarks.curves)
-        return np.array(
-            [triple for on in curves for triple in zip(on, on[1:], on[2:], strict=False)], int
-        ).reshape(-1, 3)
+        return np.array([triple for on in curves for triple in zip(on, on[1:], on[2:], strict=False)], int).reshape(
+            -1, 3
+        )
     table = read_side_table(options.sliders)
     triples = np.column_stack([table.strict_numbers(column) for column in table.columns[-3:]])
     if triples.shape[1] != 3 or not np.isin(triples, np.arange(1, len(points) + 1)).all():
         raise InputError(
             f"{table.source} needs three columns (before, slide, after) of points from 1 to {len(points)}."
         )
-    return triples.astype(int) - 1
+    return np.asarray(triples - 1, int)
 
 
 def _alignable(coordinates: Floats) -> Bools:
@@ -56,13 +56,10 @@ def _oddities(fit: Superimposition, ids: list[str]) -> list[Note]:
     odd_size = np.abs(np.log(sizes / np.median(sizes))) > np.log(_TIMES_THE_USUAL_SIZE)
     return [
         *note_on("Specimens digitised as mirror images of the rest, which were flipped", names[fit.mirrored]),
-        *note_on(
-            "Specimens far from the usual size; check their scale, which does not affect shape",
-            names[odd_size],
-        ),
+        *note_on("Specimens far from the usual size; check their scale, which does not affect shape", names[odd_size]),
         *note_on(
             "Specimens very far from the mean shape, which were kept; check the order of their points",
-            names[misfit > max(_TIMES_THE_USUAL_MISFIT * np.median(misfit), 1e-6)],
+            names[misfit > max(_TIMES_THE_USUAL_MISFIT * float(np.median(misfit)), 1e-6)],
         ),
     ]
 
@@ -72,7 +69,7 @@ def shape_specimens(
 ) -> tuple[Specimens, str, list[Note]]:
     """Return the specimens of those ``rows`` that can be used, and a phrase on how they were made."""
     points = _chosen_points(options.points, landmarks.coordinates.shape[1])
-    coordinates, sliders = landmarks.coordinates[np.ix_(rows, points)], _sliders(landmarks, points, options)
+    coordinates, sliders = landmarks.coordinates[np.ix_(rows, np.array(points))], _sliders(landmarks, points, options)
     usable = _alignable(coordinates)
     if not usable.any():
         raise InputError(
@@ -82,9 +79,7 @@ def shape_specimens(
     kept = np.flatnonzero(usable)
     fit, ids = superimpose(coordinates[kept], sliders), [ids[row] for row in kept]
     names = [f"{axis}{point + 1}" for point in points for axis in "xyz"[: coordinates.shape[2]]]
-    specimens = Specimens(
-        fit.tangent_coordinates(), [groups[row] for row in kept], names, ids, same_unit=True
-    )
+    specimens = Specimens(fit.tangent_coordinates(), [groups[row] for row in kept], names, ids, same_unit=True)
     origin = f"the tangent coordinates of {len(points)} landmarks after generalised Procrustes alignment"
     if len(sliders):
         origin += f", with {len(sliders)} semilandmarks slid to minimise Procrustes distance"

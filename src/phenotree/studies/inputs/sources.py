@@ -48,9 +48,7 @@ def name_of(source: Any, otherwise: str) -> str:
 
 
 def is_newick(source: Any) -> bool:
-    return (
-        isinstance(source, str) and source.lstrip().startswith(("(", "[")) and source.rstrip().endswith(";")
-    )
+    return isinstance(source, str) and source.lstrip().startswith(("(", "[")) and source.rstrip().endswith(";")
 
 
 def _frame_as_matrix(frame: Any) -> DistanceMatrix | None:
@@ -76,16 +74,15 @@ def _landmark_records(landmarks: Landmarks, source: str, notes: list[Note]) -> R
     return _records_of(source, columns, landmarks, notes)
 
 
-def _table_records(table: Table, notes: list[Note], options: InputOptions) -> Records:
+def _table_records(table: Table, notes: list[Note], options: InputOptions) -> Records | DistanceMatrix:
     from phenotree.formats.landmark_table import landmarks_in_table
     from phenotree.formats.landmarks import mark_missing
+    from phenotree.formats.matrices import matrix_in_table
 
+    if not options.group and (matrix := matrix_in_table(table)) is not None:
+        return matrix
     landmarks = None if options.traits else landmarks_in_table(table)
-    return (
-        _landmark_records(mark_missing(landmarks), table.source, notes)
-        if landmarks
-        else Records(table, None, notes)
-    )
+    return _landmark_records(mark_missing(landmarks), table.source, notes) if landmarks else Records(table, None, notes)
 
 
 def _folder_records(folder: Path) -> Records:
