@@ -14,14 +14,17 @@ _SAMPLE_LINES, _SAMPLE_WIDTH = 40, 300
 
 
 def find_delimiter(document: Document) -> str:
-    from clevercsv.consistency import ConsistencyDetector
-    from clevercsv.dialect import SimpleDialect
-
     if document.delimiter:
         return document.delimiter
     lines = (document.data[start : min(stop, start + _SAMPLE_WIDTH)] for _, start, stop in document.spans())
     sample = [line.decode(errors="ignore").strip(" ") for line in islice(filter(None, lines), _SAMPLE_LINES)]
     text = "\n".join(re.sub(" +", " ", line + '"' * (line.count('"') % 2)) for line in sample)
+    marks = [mark for mark in _DELIMITERS[:-1] if mark in text]
+    if len(marks) == 1 and all(marks[0] in line for line in sample):
+        return marks[0]  # the usual case, for which CleverCSV's import would be the slowest step
+    from clevercsv.consistency import ConsistencyDetector
+    from clevercsv.dialect import SimpleDialect
+
     dialects = [SimpleDialect(delimiter, '"', "") for delimiter in _DELIMITERS if delimiter in text]
     scores = ConsistencyDetector(skip=False).compute_consistency_scores(text, dialects)
     return str(max(dialects, key=lambda dialect: scores[dialect].Q or 0).delimiter) if dialects else ","

@@ -29,7 +29,7 @@ from phenotree.studies.inputs.sources import name_of, read_trees_or_matrix
 from phenotree.studies.options import ScoreOptions
 from phenotree.studies.result import NOT_IN_JSON
 
-_MOST_TIPS_TO_RANK = 1000
+_MOST_STEPS_TO_RANK = 2e8
 _MOST_TIPS_FOR_MANTEL = 5000
 _MOST_TIPS_FOR_QUARTETS = 3000
 _PAIRED_SPLITS_FOR_RANGES = 2e8
@@ -178,9 +178,15 @@ def measure_agreement(
     notes += note_on("Metrics left out because the trees are too large for them", skipped)
 
     (in_first, branches_a, matching), (in_second, branches_b, _) = (_matches(first, second), _matches(second, first))
-    conflicts = rank_conflicts(first, second, options.jobs) if len(labels) <= _MOST_TIPS_TO_RANK else []
-    if len(labels) > _MOST_TIPS_TO_RANK:
-        notes.append(Note(f"Conflicting tips are ranked for up to {_MOST_TIPS_TO_RANK:,} tips"))
+    rankable = len(labels) * ((max(branches_a, branches_b) - matching) ** 2 + 30 * len(labels)) <= _MOST_STEPS_TO_RANK
+    conflicts = rank_conflicts(first, second, options.jobs) if rankable else []
+    if not rankable:
+        notes.append(
+            Note(
+                "Conflicting tips are not ranked, which is slow for trees so large and unlike; "
+                "phenotree.conflicting_tips does it"
+            )
+        )
     matrices = [a.distances(first), b.distances(second)] if len(labels) <= _MOST_TIPS_FOR_MANTEL else []
     known = [matrix for matrix in matrices if matrix is not None]
     mantel = mantel_test(known, count, options.seed, options.jobs) if len(known) == 2 else None
