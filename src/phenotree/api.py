@@ -6,28 +6,36 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from phenotree.core.errors import InputError
+from phenotree.core.errors import InputError, OutputError
+from phenotree.core.saving import save
 from phenotree.report.folder import check_folder, write_folder
 from phenotree.report.page import Page
 from phenotree.studies.options import (
+    CheckedOptions,
     CompareOptions,
+    FetchOptions,
     InferOptions,
     InputOptions,
     KeyOptions,
+    PictureOptions,
     RunOptions,
     SeparabilityOptions,
+    SweepOptions,
 )
 from phenotree.studies.result import reproducibly
 
 if TYPE_CHECKING:
     from phenotree.studies.check import CheckResult
     from phenotree.studies.compare import PairResult, SetResult
+    from phenotree.studies.embed import EmbedResult
+    from phenotree.studies.fetch import FetchResult
     from phenotree.studies.infer import InferResult
     from phenotree.studies.key import KeyResult
     from phenotree.studies.separability import SeparabilityResult
+    from phenotree.studies.sweep import SweepResult
 
 Out = str | PathLike[str] | None
-Options = TypeVar("Options", bound=RunOptions)
+Options = TypeVar("Options", bound=CheckedOptions)
 
 
 def page_of(result: Any) -> Page:
@@ -113,3 +121,28 @@ def separability(source: Any, *, out: Out = None, **options: Any) -> "Separabili
     """Measure by cross-validation how well the groups can be told apart. No model or prediction is kept."""
     result: SeparabilityResult = run_study("separability", (source,), _options(SeparabilityOptions, options), out)
     return result
+
+
+def sweep(source: Any, *, out: Out = None, **options: Any) -> "SweepResult":
+    """Score every combination of ``encoder``, ``distance`` and ``method`` against each ``reference``."""
+    result: SweepResult = run_study("sweep", (source,), _options(SweepOptions, options), out)
+    return result
+
+
+def embed(folder: str | PathLike[str], *, out: Out = None, **options: Any) -> "EmbedResult":
+    """Turn each picture of a folder into a vector. ``out`` names a CSV file that ``infer`` reads."""
+    from phenotree.formats.embeddings import embeddings_as_csv, is_embeddings_file
+
+    if out is not None and Path(out).exists() and not (Path(out).is_file() and is_embeddings_file(Path(out))):
+        raise OutputError(f"{out} is not a table from an earlier embed and would be overwritten. Choose another --out.")
+    result: EmbedResult = run_study("embed", (folder,), _options(PictureOptions, options), None)
+    if out is not None:
+        save(Path(out), embeddings_as_csv(result.specimens, result.encoder, result.faces))
+    return result
+
+
+def fetch(manifest: str | PathLike[str], *, out: str | PathLike[str], **options: Any) -> "FetchResult":
+    """Download your own list of pictures into ``out``, one subfolder a group. Running it again resumes."""
+    from phenotree.studies.fetch import fetch as run
+
+    return run(Path(manifest), Path(out), _options(FetchOptions, options))

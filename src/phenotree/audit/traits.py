@@ -17,13 +17,13 @@ def drop_empty(specimens: Specimens) -> tuple[Specimens, list[Note]]:
     if not varies.any():
         raise InputError("No trait varies between the specimens. Check the input, or choose others with --traits.")
     measured = (~np.isnan(values[:, varies])).sum(axis=1) > 0
+    varies |= specimens.same_unit  # a steady pixel or coordinate keeps its place, and does no harm
     if varies.all() and measured.all():
         return specimens, []
     kept = specimens.take(measured, varies)
     notes = note_on("Specimens left out because they have no measurements", np.array(specimens.ids)[~measured])
     notes += note_on("Groups left out with them", sorted(set(specimens.group_labels) - set(kept.group_labels)))
-    if not specimens.same_unit:
-        notes += note_on("Traits left out because they never vary", np.array(specimens.traits)[~varies])
+    notes += note_on("Traits left out because they never vary", np.array(specimens.traits)[~varies])
     return kept, notes
 
 

@@ -11,12 +11,15 @@ from cyclopts import App, CycloptsError, Group, Parameter
 from phenotree.core.errors import PhenotreeError
 from phenotree.studies.options import (
     CompareOptions,
+    FetchOptions,
     InferOptions,
     InputOptions,
     KeyOptions,
     MethodName,
+    PictureOptions,
     RunOptions,
     SeparabilityOptions,
+    SweepOptions,
 )
 from phenotree.version import __version__
 
@@ -36,12 +39,11 @@ Json = Annotated[bool, Parameter(help="Print the result as JSON, and nothing els
 Input = Annotated[Path, Parameter(help="An image folder, table, landmark file or distance matrix.")]
 
 
-def _run(study: str, sources: tuple[Any, ...], options: RunOptions, out: Path | None, as_json: bool) -> Any:
-    from phenotree.api import page_of, run_study
+def _show(result: Any, as_json: bool) -> None:
+    from phenotree.api import page_of
     from phenotree.report.as_json import to_json
     from phenotree.report.terminal import as_text, wrapped
 
-    result = run_study(study, sources, options, out)
     page = page_of(result)
     for note in page.notes:
         print(wrapped(str(note), "- "), file=sys.stderr)
@@ -51,6 +53,13 @@ def _run(study: str, sources: tuple[Any, ...], options: RunOptions, out: Path | 
         sys.stdout.buffer.write(to_json(result))
     else:
         print(as_text(page), flush=True)
+
+
+def _run(study: str, sources: tuple[Any, ...], options: RunOptions, out: Path | None, as_json: bool) -> Any:
+    from phenotree.api import run_study
+
+    result = run_study(study, sources, options, out)
+    _show(result, as_json)
     if out is not None:
         print(f"\nThe report is {out / 'report.html'}", file=sys.stderr)
     return result
@@ -124,6 +133,51 @@ def separability(
 ) -> None:
     """Measure how well the groups of a labelled study can be told apart."""
     _run("separability", (input,), options or SeparabilityOptions(), out, json)
+
+
+@app.command(sort_key=6)
+def sweep(
+    input: Input,
+    /,
+    *,
+    out: Out = Path("phenotree-results"),
+    json: Json = False,
+    options: Annotated[SweepOptions | None, Flat] = None,
+) -> None:
+    """Score encoders x distances x builders against references, as one table."""
+    _run("sweep", (input,), options or SweepOptions(), out, json)
+
+
+@app.command(sort_key=7)
+def embed(
+    folder: Annotated[Path, Parameter(help="A folder of pictures.")],
+    /,
+    *,
+    out: Annotated[Path, Parameter(help="The CSV file to write.")] = Path("embeddings.csv"),
+    json: Json = False,
+    options: Annotated[PictureOptions | None, Flat] = None,
+) -> None:
+    """Write a vector for each picture, as a table that infer and other tools read."""
+    from phenotree import api
+
+    _show(api.embed(folder, out=out, **vars(options or PictureOptions())), json)
+
+
+@app.command(sort_key=8)
+def fetch(
+    manifest: Annotated[
+        Path, Parameter(help="A table of address, group and licence, or a GBIF or iNaturalist export.")
+    ],
+    /,
+    *,
+    out: Annotated[Path, Parameter(help="The folder to download into.")] = Path("pictures"),
+    json: Json = False,
+    options: Annotated[FetchOptions | None, Flat] = None,
+) -> None:
+    """Download your own list of pictures, one subfolder a group. Running it again resumes."""
+    from phenotree import api
+
+    _show(api.fetch(manifest, out=out, **vars(options or FetchOptions())), json)
 
 
 @app.command(sort_key=9)

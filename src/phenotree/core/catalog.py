@@ -8,6 +8,11 @@ from typing import Any, TypeVar
 from phenotree.core.errors import InputError
 
 
+def load_function(path: str) -> Any:
+    module, function = path.split(":")
+    return getattr(import_module(f"phenotree.{module}"), function)
+
+
 @dataclass(frozen=True)
 class Method:
     title: str
@@ -15,8 +20,7 @@ class Method:
     """``module:function``, relative to the package."""
 
     def load(self) -> Any:
-        module, function = self.path.split(":")
-        return getattr(import_module(f"phenotree.{module}"), function)
+        return load_function(self.path)
 
 
 Row = TypeVar("Row")

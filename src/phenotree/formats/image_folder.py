@@ -37,6 +37,11 @@ def _files_below(folder: Path, seen: set[Path]) -> list[Path]:
     return [file for path in _visible(folder) for file in (_files_below(path, inside) if path.is_dir() else [path])]
 
 
+def group_of(picture: Path) -> str:
+    """Return the subfolder at the top of a relative path, or '' if there is none."""
+    return picture.parts[0] if len(picture.parts) > 1 else ""
+
+
 def list_pictures(folder: Path) -> tuple[list[Path], list[Note]]:
     """Return the pictures at any depth, relative to the folder."""
     try:

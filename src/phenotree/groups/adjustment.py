@@ -91,4 +91,7 @@ def pooled_means(specimens: Specimens, sample_sizes: Floats) -> Specimens:
     weighted, weight = (
         means_and_counts(part, specimens.group_index)[0] for part in (specimens.values * weights, weights)
     )
-    return Specimens(weighted / weight, specimens.group_labels, specimens.traits, specimens.group_labels)
+    covariates = {
+        name: group_means(column[:, None], specimens.group_index)[:, 0] for name, column in specimens.covariates.items()
+    }
+    return Specimens(weighted / weight, specimens.group_labels, specimens.traits, specimens.group_labels, covariates)

@@ -21,6 +21,10 @@ class Problem:
     priors: Floats
     same_unit: bool = False
     neighbours: int = 3
+    epochs: int = 50
+    seed: int = 0
+    portraits: list[Floats] | None = None
+    """Where a network may leave, for each class, the mean picture optimised towards it."""
 
 
 def prepared(specimens: Specimens, train: Ints, test: Ints) -> tuple[Floats, Floats]:

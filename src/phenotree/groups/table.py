@@ -8,4 +8,8 @@ CLASSIFIERS = {
     ),
     "knn": Method("nearest neighbours on the unscaled traits", "groups.classifiers:knn"),
     "logistic": Method("multinomial logistic regression with a ridge penalty", "groups.classifiers:logistic"),
+    "cnn": Method(
+        "a six-layer convolutional network trained from scratch, with mirroring and classes weighed equally",
+        "groups.cnn:cnn",
+    ),
 }

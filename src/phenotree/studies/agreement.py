@@ -1,7 +1,7 @@
 """How well two trees agree, against chance: the part that ``infer`` and ``compare`` share."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -57,6 +57,10 @@ class Side:
             return midpoint_root(tree) if (tree.parent == tree.num_nodes - 1).sum() == 3 and tree.has_lengths else tree
         return midpoint_root(build_tree(DistanceMatrix.trusted(self.matrix.take(rows).values, labels)))
 
+    def cut_tips(self, shared: Sequence[str], other: str) -> list[Note]:
+        cut = np.array(self.labels)[find_labels(self.labels, shared) < 0]
+        return note_on(f"Tips of {self.name} that {other} lacks, cut for the comparison", sorted(cut))
+
     def distances(self, tree: Tree) -> DistanceMatrix | None:
         """Return the distances among the tips of a tree from ``tree_of``."""
         if self.matrix is None:
@@ -75,6 +79,21 @@ def read_side(source: Any, otherwise: str, renamer: Renamer, jobs: int | None) -
         )
     trees, notes = renamer.trees(read)
     return Side(name, trees, None, notes)
+
+
+def read_references(sources: Sequence[Any], renamer: Renamer, jobs: int | None) -> list[Side]:
+    sides = [read_side(source, f"reference {number}", renamer, jobs) for number, source in enumerate(sources, 1)]
+    for side in sides:
+        if len(side.trees) > 1:
+            raise InputError(
+                f"The reference {side.name} holds {len(side.trees):,} trees. Give one, such as the consensus.nwk "
+                f"that 'phenotree compare {side.name} --out FOLDER' writes."
+            )
+    names = [side.name for side in sides]
+    return [
+        replace(side, name=f"{side.name} ({number})") if names.count(side.name) > 1 else side
+        for number, side in enumerate(sides, 1)
+    ]
 
 
 def common_labels(a_name: str, a_labels: Sequence[str], b: Side) -> tuple[str, ...]:
@@ -148,10 +167,7 @@ def measure_agreement(
     """Score ``a`` against ``b`` on the tips that they share. ``replicates`` are bootstrap trees of ``a``."""
     labels = common_labels(a.name, a.labels, b)
     first, second = a.tree_of(labels, labels), b.tree_of(labels, labels)
-    notes = list(b.notes)
-    for side, other in ((a, b), (b, a)):
-        cut = np.array(side.labels)[find_labels(side.labels, labels) < 0]
-        notes += note_on(f"Tips of {side.name} that {other.name} lacks, cut for the comparison", sorted(cut))
+    notes = b.notes + a.cut_tips(labels, b.name) + b.cut_tips(labels, a.name)
     count = default_permutations(len(labels)) if options.permutations is None else options.permutations
     if not count and options.permutations is None:
         notes.append(Note("Chance levels are not estimated for trees this large unless --permutations is given"))

@@ -1,6 +1,6 @@
 """``infer``: from any input to a supported tree, scored against references."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -22,12 +22,17 @@ from phenotree.distances.maps import Map, best_map
 from phenotree.distances.space import Space
 from phenotree.distances.traits import default_distance, fit_space, why_not_whitened
 from phenotree.distances.variates import Variates, canonical_variates
-from phenotree.groups.adjustment import adjust, pooled_means
-from phenotree.groups.gaps import drop_lacking_traits
 from phenotree.groups.moments import LEAST_FREEDOM, freedom, group_means
 from phenotree.groups.variation import Fst, Variation, partition, relethford_blangero
 from phenotree.resampling.mantel import MantelTest
-from phenotree.studies.agreement import Agreement, Side, common_labels, measure_agreement, partial_mantel, read_side
+from phenotree.studies.agreement import (
+    Agreement,
+    Side,
+    common_labels,
+    measure_agreement,
+    partial_mantel,
+    read_references,
+)
 from phenotree.studies.inputs import places
 from phenotree.studies.inputs.collection import Collection, collect
 from phenotree.studies.inputs.renaming import Renamer
@@ -35,6 +40,8 @@ from phenotree.studies.inputs.sources import name_of, read_input, read_side_tabl
 from phenotree.studies.options import InferOptions, comma_separated
 from phenotree.studies.result import NOT_IN_JSON, Provenance, provenance
 from phenotree.studies.support import Support, measure_support
+
+_MOST_THUMBNAILS = 300
 
 
 @dataclass(frozen=True)
@@ -84,19 +91,13 @@ class InferResult:
     notes: list[Note]
     provenance: Provenance
     distances: DistanceMatrix = field(metadata=NOT_IN_JSON)
+    thumbnails: dict[str, bytes] = field(metadata=NOT_IN_JSON)
     simulated: bool = False
 
 
 def _fit(collection: Collection, options: InferOptions) -> tuple[Space, Sample, list[Note]]:
-    specimens = collection.specimens
-    if options.distance == "euclidean" and options.sex is None:  # the published recipe pools the sexes
-        specimens = specimens.take()
-        specimens.covariates.pop("sex", None)
-    specimens, notes = drop_lacking_traits(specimens)
+    specimens, notes = collection.for_distances(options.distance, options.sex)
     traits, adjusted_for, sizes = specimens.traits, tuple(specimens.covariates), collection.group_sizes
-    specimens = adjust(specimens.take(columns=np.argsort(traits)))
-    if collection.sample_sizes is not None:
-        specimens = pooled_means(specimens, collection.sample_sizes)
     distance = options.distance or default_distance(specimens)
     if not options.distance and (reason := why_not_whitened(specimens)):
         notes.append(Note(f"The distance is {distance}, not Mahalanobis, because {reason}"))
@@ -189,27 +190,20 @@ def _baseline(own: Side, reference: Side, geography: Side, options: InferOptions
     return Geography(len(labels), metrics, traits, partial_mantel([own, reference, geography], options))
 
 
-def _read_references(options: InferOptions, renamer: Renamer) -> list[Side]:
-    sides = [
-        read_side(source, f"reference {number}", renamer, options.jobs)
-        for number, source in enumerate(options.reference, 1)
-    ]
-    for side in sides:
-        if len(side.trees) > 1:
-            raise InputError(
-                f"The reference {side.name} holds {len(side.trees):,} trees. Give one, such as the consensus.nwk "
-                f"that 'phenotree compare {side.name} --out FOLDER' writes."
-            )
-    names = [side.name for side in sides]
-    return [
-        replace(side, name=f"{side.name} ({number})") if names.count(side.name) > 1 else side
-        for number, side in enumerate(sides, 1)
-    ]
+def _thumbnails(collection: Collection | None, options: InferOptions) -> dict[str, bytes]:
+    if not collection or not collection.pictures or collection.of_faces or options.no_thumbnails:
+        return {}
+    from phenotree.studies.inputs.photographs import typical_pictures
+    from phenotree.vision.thumbnails import make_thumbnails
+
+    paths = typical_pictures(collection.specimens, collection.pictures)
+    return make_thumbnails(paths) if len(paths) <= _MOST_THUMBNAILS else {}
 
 
 def infer(source: Any, options: InferOptions) -> InferResult:
     name, renamer = name_of(source, "the input"), Renamer(options.rename)
-    references = _read_references(options, renamer)  # before the slow steps, so that a mistake costs no waiting
+    # Before the slow steps, so that a mistake costs no waiting.
+    references = read_references(options.reference, renamer, options.jobs)
     given = read_input(source, options)
     collection = space = sample = support = None
     if isinstance(given, DistanceMatrix):
@@ -251,4 +245,5 @@ def infer(source: Any, options: InferOptions) -> InferResult:
         notes,
         provenance(options),
         matrix,
+        _thumbnails(collection, options),
     )

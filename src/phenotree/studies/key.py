@@ -200,7 +200,7 @@ def _map(specimens: Specimens, means: Floats, features: Features, root: Node) ->
 
 
 def key(source: Any, options: KeyOptions) -> KeyResult:
-    if is_path(source) and Path(source).is_dir():
+    if options.images or (is_path(source) and Path(source).is_dir()):
         raise InputError("A key is a classifier, and phenotree makes none from pictures. Give a table of measurements.")
     if options.optimal and (options.max_depth is not None or options.min_leaf > 1):
         raise InputError("--optimal finds the smallest key that fits every row. Leave out --max-depth and --min-leaf.")

@@ -10,7 +10,7 @@ from phenotree.comparison.table import METRICS
 from phenotree.core.errors import InputError
 from phenotree.distances.table import DISTANCES
 from phenotree.groups.table import CLASSIFIERS
-from phenotree.vision.table import DEFAULT_ENCODER, ENCODERS
+from phenotree.vision.table import DEFAULT_ENCODER, ENCODERS, PRESETS
 
 if TYPE_CHECKING:
     MethodName = str
@@ -18,21 +18,17 @@ if TYPE_CHECKING:
     MetricName = str
     EncoderName = str
     ModelName = str
+    PresetName = str
     Source = Any
 else:
     MethodName, DistanceName = Literal[tuple(BUILDERS)], Literal[tuple(DISTANCES)]
     MetricName, EncoderName = Literal[tuple(METRICS)], Literal[tuple(ENCODERS)]
-    ModelName = Literal[tuple(CLASSIFIERS)]
+    ModelName, PresetName = Literal[tuple(CLASSIFIERS)], Literal[tuple(PRESETS)]
     Source = str  # a path on the command line; in Python also a value such as a data frame
 
 
 @dataclass(kw_only=True)
-class RunOptions:
-    seed: int = 0
-    """The seed of all random draws."""
-    jobs: int | None = None
-    """Threads to use; every core by default. Results do not depend on it."""
-
+class CheckedOptions:
     def __post_init__(self) -> None:
         for field in fields(self):
             value, flag = getattr(self, field.name), "--" + field.name.replace("_", "-")
@@ -44,7 +40,15 @@ class RunOptions:
                 raise InputError(f"{flag} is {value}; give 0 or more.")
             for kind in (field.type, *kinds):
                 if get_origin(kind) is Literal and value is not None and value not in get_args(kind):
-                    raise InputError(f"{flag} cannot be {value!r}. Choose from: {', '.join(get_args(kind))}.")
+                    raise InputError(f"{flag} cannot be {value!r}. Choose from: {', '.join(map(str, get_args(kind)))}.")
+
+
+@dataclass(kw_only=True)
+class RunOptions(CheckedOptions):
+    seed: int = 0
+    """The seed of all random draws."""
+    jobs: int | None = None
+    """Threads to use; every core by default. Results do not depend on it."""
 
 
 @dataclass(kw_only=True)
@@ -54,7 +58,34 @@ class LabelOptions(RunOptions):
 
 
 @dataclass(kw_only=True)
-class InputOptions(LabelOptions):
+class PictureOptions(RunOptions):
+    encoder: Sequence[EncoderName | str] = ()
+    """The network that turns a picture into traits, or the path of an ONNX file. By default dinov2-small."""
+    faces: bool = False
+    """Use only the aligned main face of each picture. Needs the extra 'faces'."""
+    views: Literal[1, 2, 4, 8] = 1
+    """Average over mirror images (2), half turns (4) and quarter turns (8), so that mounting is no trait."""
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    """Where encoders run. By default on a GPU if ONNX Runtime has one."""
+    preset: PresetName | None = None
+    """The preprocessing that an ONNX file expects. By default imagenet."""
+    input_size: int | None = None
+    """The side of an ONNX file's input, if the file leaves it open."""
+    mean: str | None = None
+    """What to subtract from pixels of 0 to 255 for an ONNX file: one number, or red,green,blue."""
+    std: str | None = None
+    """What to divide them by after that."""
+    channels: Literal["rgb", "bgr"] | None = None
+    """The order in which an ONNX file takes colours."""
+    keep_duplicates: bool = False
+    """Count repeated specimens and pictures every time."""
+
+    def encoders(self, otherwise: Sequence[str] = (DEFAULT_ENCODER,)) -> list[str]:
+        return comma_separated(self.encoder) or list(otherwise)
+
+
+@dataclass(kw_only=True)
+class InputOptions(PictureOptions, LabelOptions):
     group: str | None = None
     """The column that names each specimen's group. Found by its name if there is no doubt."""
     sex: str | None = None
@@ -83,8 +114,6 @@ class InputOptions(LabelOptions):
     """What to do with values that are out tenfold. By default clear slips are mended and others stop the run."""
     outliers: Literal["ask", "drop", "keep"] = "ask"
     """What to do with outliers. By default they are named, and one that would shift its group stops the run."""
-    keep_duplicates: bool = False
-    """Count repeated specimens every time."""
     decimal: Literal[".", ","] | None = None
     """The decimal mark, where a table leaves it in doubt."""
     sheet: str | None = None
@@ -96,8 +125,8 @@ class InputOptions(LabelOptions):
 
     By default the curves of a TPS file slide.
     """
-    encoder: EncoderName = DEFAULT_ENCODER
-    """The network that turns a picture into traits."""
+    images: str | None = None
+    """The column of a table that holds paths of pictures, relative to the table."""
 
 
 @dataclass(kw_only=True)
@@ -122,6 +151,34 @@ class InferOptions(ScoreOptions, InputOptions):
     """The heritability assumed for Fst. At 1, Fst is a minimum."""
     coordinates: Source | None = None
     """A table of groups with latitude and longitude, for a geography baseline. Such columns in the input also serve."""
+    no_thumbnails: bool = False
+    """Show no pictures in the report. Faces are never shown."""
+
+
+@dataclass(kw_only=True)
+class SweepOptions(ScoreOptions, InputOptions):
+    reference: Sequence[Source] = ()
+    """A tree or distance matrix to score each recipe against. Repeatable."""
+    distance: Sequence[DistanceName | str] = ()
+    """The distances to try. By default all that the input allows."""
+    method: Sequence[MethodName | str] = ()
+    """The builders to try. By default nj, bionj, bme, upgma and ward."""
+
+
+@dataclass(kw_only=True)
+class FetchOptions(CheckedOptions):
+    group: str | None = None
+    """The column that names the groups. By default group or species."""
+    per_group: int | None = None
+    """The most pictures for each group."""
+    max_megabytes: float = 50
+    """The largest file to accept."""
+    allow_host: Sequence[str] = ()
+    """A host that may have a private or loopback address. Repeatable."""
+    allow_private: bool = False
+    """Permit private and loopback addresses for every host."""
+    jobs: int | None = None
+    """Downloads at a time: 8 by default, and never more than 2 from one host."""
 
 
 @dataclass(kw_only=True)
@@ -166,10 +223,12 @@ class SeparabilityOptions(InputOptions):
     """The column that names individuals, where one has several rows or pictures."""
     folds: int = 5
     """Folds of the cross-validation. As many as there are subjects gives leave-one-out."""
-    repeats: int = 5
-    """How often it is repeated."""
+    repeats: int | None = None
+    """How often it is repeated: 5 times, or once for cnn."""
     test_share: float | None = None
     """Hold out this share once a repeat, in place of folds. The published recipe is 0.33."""
+    epochs: int = 50
+    """The most epochs for cnn, which stops once it has learned the training pictures."""
     neighbours: int = 3
     """The k of knn."""
     priors: Literal["proportional", "equal"] = "proportional"

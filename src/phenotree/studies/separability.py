@@ -1,7 +1,7 @@
 """``separability``: how well a labelled study's groups can be told apart. It reports totals, never a prediction."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,12 +9,14 @@ import numpy as np
 from phenotree.core import executor
 from phenotree.core.arrays import Floats, Ints
 from phenotree.core.errors import InputError
+from phenotree.core.extras import require_extra
 from phenotree.core.notes import Note, note_on
 from phenotree.core.progress import tracked
 from phenotree.core.specimens import Specimens
 from phenotree.groups import scores as scoring
 from phenotree.groups.classifiers import Problem, prepared
 from phenotree.groups.gaps import drop_lacking_traits
+from phenotree.groups.moments import group_means
 from phenotree.groups.table import CLASSIFIERS
 from phenotree.groups.variation import Variation, partition
 from phenotree.resampling import draws
@@ -23,12 +25,10 @@ from phenotree.studies.inputs.categories import tidy_labels
 from phenotree.studies.inputs.collection import Collection, collect_settled
 from phenotree.studies.inputs.sources import name_of
 from phenotree.studies.options import SeparabilityOptions
-from phenotree.studies.result import Provenance, provenance
+from phenotree.studies.result import NOT_IN_JSON, Provenance, provenance
 
 _MOST_RESAMPLED_PREDICTIONS = 2e7
-
-Scorer = Callable[[Ints, Ints, Ints, Floats], Floats]
-"""From the training rows, their classes, the test rows and the priors to a score for each test row and class."""
+_LEAST_TO_TRAIN_ON = 5
 
 
 @dataclass(frozen=True)
@@ -62,11 +62,14 @@ class SeparabilityResult:
     scheme: str
     subjects: int
     origin: str
-    traits: tuple[str, ...]
+    traits: int
     adjusted_for: tuple[str, ...]
     variation: Variation | None
     notes: list[Note]
     provenance: Provenance
+    portraits: dict[str, tuple[bytes, bytes]] = field(metadata=NOT_IN_JSON)
+    """From cnn, two JPEGs a group: its mean picture, and the mean of all optimised towards it."""
+    by_encoder: dict[str, dict[str, float]] = field(default_factory=dict)
 
 
 def _subjects(collection: Collection, specimens: Specimens, column: str | None) -> Ints:
@@ -81,13 +84,14 @@ def _subjects(collection: Collection, specimens: Specimens, column: str | None) 
 def _learnable(collection: Collection, options: SeparabilityOptions) -> tuple[Specimens, list[Note]]:
     specimens = collection.specimens
     pairs = np.unique([specimens.group_index, _subjects(collection, specimens, options.subject)], axis=1)
-    small = np.bincount(pairs[0]) < 2
+    least = _LEAST_TO_TRAIN_ON if options.model == "cnn" else 2
+    small = np.bincount(pairs[0]) < least
     if (~small).sum() < 2:
         raise InputError(
-            "Separability needs two or more groups that each have at least two individuals. Give one row a specimen."
+            f"Separability needs two or more groups that each have {least} individuals. Give one row a specimen."
         )
     notes = note_on(
-        "Groups left out because one individual cannot be both learned and tested",
+        f"Groups left out because fewer than {least} individuals are too few to learn from and test on",
         np.array(specimens.group_labels)[small],
     )
     specimens, lacking = drop_lacking_traits(specimens.take(~small[specimens.group_index]))
@@ -96,28 +100,37 @@ def _learnable(collection: Collection, options: SeparabilityOptions) -> tuple[Sp
     return specimens.take(columns=np.argsort(specimens.traits)), notes + lacking
 
 
-def _trait_scorer(specimens: Specimens, options: SeparabilityOptions) -> Scorer:
-    classify = CLASSIFIERS[options.model].load()
-
-    def score(train: Ints, classes: Ints, test: Ints, priors: Floats) -> Floats:
-        learned, tested = prepared(specimens, train, test)
-        scores: Floats = classify(Problem(learned, classes, tested, priors, specimens.same_unit, options.neighbours))
-        return scores
-
-    return score
-
-
 def _predict(
-    classes: Ints, folds: list[Fold], scorer: Scorer, options: SeparabilityOptions
+    specimens: Specimens, folds: list[Fold], portraits: list[Floats], options: SeparabilityOptions
 ) -> tuple[Ints, Ints, Floats]:
     """Return the row and the class of every prediction, and each row's scores averaged over the repeats."""
+    classes, classify = specimens.group_index, CLASSIFIERS[options.model].load()
     sizes = np.bincount(classes)
     priors = sizes / sizes.sum() if options.priors == "proportional" else np.full(len(sizes), 1 / len(sizes))
 
     def run(fold: Fold) -> tuple[Ints, Floats]:
         train = fold.train(len(classes))
         present, numbered = np.unique(classes[train], return_inverse=True)
-        return present, scorer(train, numbered, fold.test, priors[present])
+        learned, tested = (
+            (specimens.values[train], specimens.values[fold.test])
+            if options.model == "cnn"
+            else prepared(specimens, train, fold.test)
+        )
+        seed = int(draws.generator(options.seed, f"network {fold.repeat}", int(fold.test[0])).integers(2**31))
+        keeps = portraits if fold is folds[0] and len(present) == len(sizes) else None
+        return present, classify(
+            Problem(
+                learned,
+                numbered,
+                tested,
+                priors[present],
+                specimens.same_unit,
+                options.neighbours,
+                options.epochs,
+                seed,
+                keeps,
+            )
+        )
 
     totals, predicted = np.zeros((len(classes), len(sizes)), np.float32), []
     for (present, scores), fold in zip(
@@ -167,8 +180,8 @@ def _group_scores(specimens: Specimens, confusion: Floats, scores: Floats, teste
     ]
 
 
-def _scheme(subjects: int, options: SeparabilityOptions) -> str:
-    times = f", repeated {options.repeats} times" * (options.repeats > 1)
+def _scheme(subjects: int, repeats: int, options: SeparabilityOptions) -> str:
+    times = f", repeated {repeats} times" * (repeats > 1)
     if options.test_share is not None:
         return f"a stratified split that holds out {options.test_share:.0%}{times}"
     return (
@@ -178,18 +191,29 @@ def _scheme(subjects: int, options: SeparabilityOptions) -> str:
     )
 
 
-def separability(source: Any, options: SeparabilityOptions) -> SeparabilityResult:
-    collection = collect_settled(
-        source, options, "separability", also_reserved=[options.subject] if options.subject else []
-    )
+def _portraits(specimens: Specimens, optimised: list[Floats]) -> dict[str, tuple[bytes, bytes]]:
+    if not optimised:
+        return {}
+    from phenotree.vision.thumbnails import grey_jpeg
+
+    pairs = zip(specimens.group_labels, group_means(specimens.values, specimens.group_index), optimised, strict=True)
+    return {label: (grey_jpeg(mean), grey_jpeg(towards)) for label, mean, towards in pairs}
+
+
+def _study(source: Any, options: SeparabilityOptions) -> SeparabilityResult:
+    collection = collect_settled(source, options, options.model, [options.subject] if options.subject else [])
+    if options.model == "cnn" and not collection.pictures:
+        raise InputError("--model cnn learns from pictures. Give a folder of them, or choose another model.")
     specimens, notes = _learnable(collection, options)
     classes, subjects, kinds = (
         specimens.group_index,
         _subjects(collection, specimens, options.subject),
         len(specimens.group_labels),
     )
-    folds = cross_validation(classes, subjects, options.folds, options.repeats, options.seed, options.test_share)
-    rows, predicted, scores = _predict(classes, folds, _trait_scorer(specimens, options), options)
+    repeats = (1 if options.model == "cnn" else 5) if options.repeats is None else options.repeats
+    folds = cross_validation(classes, subjects, options.folds, repeats, options.seed, options.test_share)
+    optimised: list[Floats] = []
+    rows, predicted, scores = _predict(specimens, folds, optimised, options)
     confusion = np.bincount(classes[rows] * kinds + predicted, minlength=kinds**2).reshape(kinds, kinds).astype(float)
     resampled, chance = _intervals_and_chance(classes, subjects, rows, predicted, options.seed)
     accuracy, macro, micro, weighted = scoring.summary_scores(classes[rows], predicted, kinds).tolist()
@@ -206,12 +230,25 @@ def separability(source: Any, options: SeparabilityOptions) -> SeparabilityResul
         confusion=confusion,
         false_positive_rates=scoring.FALSE_POSITIVE_RATES,
         model=options.model,
-        scheme=_scheme(int(subjects.max()) + 1, options),
+        scheme=_scheme(int(subjects.max()) + 1, repeats, options),
         subjects=int(subjects.max()) + 1,
         origin=collection.origin,
-        traits=specimens.traits,
+        traits=len(specimens.traits),
         adjusted_for=tuple(specimens.covariates),
         variation=partition(specimens),
         notes=collection.notes + notes,
         provenance=provenance(options),
+        portraits=_portraits(specimens, optimised),
     )
+
+
+def separability(source: Any, options: SeparabilityOptions) -> SeparabilityResult:
+    """With several encoders, the result is that of the first, and ``by_encoder`` has the totals of each."""
+    if options.model == "cnn":
+        require_extra("torch", "train")
+    if len(encoders := options.encoders()) == 1 or options.model == "cnn":
+        return _study(source, options)
+    results = {Path(encoder).name: _study(source, replace(options, encoder=[encoder])) for encoder in encoders}
+    totals = {name: {score: getattr(result, score) for score in scoring.SCORES} for name, result in results.items()}
+    notes = list(dict.fromkeys(note for result in results.values() for note in result.notes))
+    return replace(next(iter(results.values())), by_encoder=totals, notes=notes, provenance=provenance(options))

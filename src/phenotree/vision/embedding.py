@@ -1,78 +1,85 @@
 """From picture files to vectors."""
 
 import hashlib
-import threading
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from phenotree.core import executor
 from phenotree.core.arrays import Array, Bytes, Floats
-from phenotree.core.catalog import look_up
 from phenotree.core.progress import tracked
 from phenotree.vision import cache
+from phenotree.vision.duplicates import SKETCH_BYTES, sketch
+from phenotree.vision.network import Network
 from phenotree.vision.pictures import UnusablePicture, decode, fit_square
-from phenotree.vision.table import ENCODERS
-from phenotree.vision.weights import onnx_model
 
-SIDE = 224
+GREY_SIDE = 100
 _PREPROCESSING_VERSION = 1
-_MEAN, _SPREAD = (
-    np.array(values, np.float32)[:, None, None] * 255 for values in ((0.485, 0.456, 0.406), (0.229, 0.224, 0.225))
-)
+_UNUSABLE, _USABLE = b"!", b"v"
 
 
+def views_of(pixels: Bytes, count: int) -> list[Bytes]:
+    """Return the picture and its mirror image; from 4, also upside down; at 8, all quarter turns of both."""
+    return [np.rot90(pixels[:, ::-1] if view % 2 else pixels, (0, 2, 1, 3)[view // 2]) for view in range(count)]
+
+
+@dataclass(frozen=True)
 class Embedder:
-    """Runs one picture at a time on one thread, so that a vector never depends on its neighbours or on --jobs."""
+    network: Network | None
+    """None gives grey pixels, on which a network can be trained."""
+    faces: bool = False
+    views: int = 1
 
-    def __init__(self, encoder: str) -> None:
-        self.encoder = look_up(ENCODERS, encoder, "encoder")
-        self._recipe = f"{self.encoder.revision} {_PREPROCESSING_VERSION}".encode()
-        self._session: Any = None
-        self._lock = threading.Lock()
+    def _record(self, data: bytes) -> bytes:
+        side = self.network.preprocessing.side if self.network else GREY_SIDE
+        image = decode(data, None if self.faces else side)
+        pixels = square = fit_square(image, side)
+        if self.faces:
+            from phenotree.vision.faces import main_face
 
-    def _network(self) -> Any:
-        with self._lock:
-            if self._session is None:
-                import onnxruntime
+            pixels = main_face(image, side)
+        if self.network:
+            vector = np.mean([self.network.encode(view) for view in views_of(pixels, self.views)], axis=0)
+        else:
+            vector = pixels @ np.array([0.299, 0.587, 0.114]) / 255
+        if not np.isfinite(vector).all():
+            raise UnusablePicture("the network gave no finite vector")
+        return _USABLE + sketch(square) + np.asarray(vector, "<f4").tobytes()
 
-                options = onnxruntime.SessionOptions()
-                options.intra_op_num_threads, options.log_severity_level = 1, 3
-                self._session = onnxruntime.InferenceSession(
-                    onnx_model(self.encoder), options, ["CPUExecutionProvider"]
-                )
-        return self._session
-
-    def encode(self, pixels: Bytes) -> Array:
-        scaled = (np.ascontiguousarray(pixels.transpose(2, 0, 1), np.float32) - _MEAN) / _SPREAD
-        return np.ravel(self._network().run(None, {"pixels": scaled[None]})[0])
-
-    def embed(self, path: Path) -> Array | str:
-        """Return the vector, or the reason why there is none."""
+    def embed(self, path: Path) -> bytes:
+        """Return a mark and then either a sketch and a vector, or the reason why there is none."""
         try:
             data = path.read_bytes()
         except OSError as error:
-            return str(error.strerror).lower()
-        key = hashlib.sha256(self._recipe + hashlib.sha256(data).digest()).hexdigest()
-        if stored := cache.recall("vectors", key):
-            return np.frombuffer(stored, "<f4")
-        try:
-            vector = self.encode(fit_square(decode(data, SIDE), SIDE))
-        except UnusablePicture as reason:
-            return str(reason)
-        cache.remember("vectors", key, vector.astype("<f4").tobytes())
-        return vector
+            return _UNUSABLE + str(error.strerror).lower().encode()
+        recipe = f"{self.network and self.network.recipe} {self.faces} {self.views} {_PREPROCESSING_VERSION}"
+        key = hashlib.sha256(recipe.encode() + hashlib.sha256(data).digest()).hexdigest()
+        if not (record := cache.recall("vectors", key)):
+            try:
+                record = self._record(data)
+            except UnusablePicture as reason:
+                record = _UNUSABLE + str(reason).encode()
+            if self.network:
+                cache.remember("vectors", key, record)
+        return record
 
 
-def embed_files(paths: Sequence[Path], embedder: Embedder, jobs: int | None) -> tuple[Floats, dict[int, str]]:
-    """Return a row for each usable picture, and the reason for each of the others by its position."""
-    vectors, failures = [], {}
-    results = tracked(executor.stream(embedder.embed, paths, jobs), len(paths), "Embedding pictures")
-    for position, result in enumerate(results):
-        if isinstance(result, str):
-            failures[position] = result
+def embed_files(paths: Sequence[Path], embedder: Embedder, jobs: int | None) -> tuple[Floats, Bytes, dict[int, str]]:
+    """Return a vector and a sketch for each usable picture, and the reason for each of the others by its position."""
+    usable, failures = bytearray(), {}
+    blocks = executor.blocks(
+        len(paths), min(1 + len(paths) // 64, 8)
+    )  # cached pictures are too quick to be a task each
+    done = executor.stream(lambda block: [embedder.embed(paths[at]) for at in block], blocks, jobs)
+    for position, record in enumerate(
+        tracked((one for many in done for one in many), len(paths), "Embedding pictures")
+    ):
+        if record[:1] == _USABLE:
+            usable += record[1:]
         else:
-            vectors.append(result)
-    return np.array(vectors, np.float64), failures
+            failures[position] = record[1:].decode()
+    count = len(paths) - len(failures)
+    rows: Array = np.frombuffer(usable, np.uint8).reshape(count, len(usable) // count if count else SKETCH_BYTES)
+    return rows[:, SKETCH_BYTES:].view("<f4").astype(np.float64), rows[:, :SKETCH_BYTES].copy(), failures

@@ -72,3 +72,19 @@ def dinov2(weights: Weights) -> ModelProto:
         hidden = g("Gelu", dense(normalise(x, f"{name}.norm2"), f"{name}.mlp.fc1"))
         x = g("Add", x, dense(hidden, f"{name}.mlp.fc2", weights[f"{name}.layer_scale2.lambda1"]))
     return g.model(SIDE, normalise(x, "layernorm"))
+
+
+def vgg16(weights: Weights) -> ModelProto:
+    """The 4,096 features of the second dense layer."""
+    g, x = Graph(), "pixels"
+    for block in ((0, 2), (5, 7), (10, 12, 14), (17, 19, 21), (24, 26, 28)):
+        for layer in block:
+            x = g(
+                "Relu",
+                g("Conv", x, weights[f"features.{layer}.weight"], weights[f"features.{layer}.bias"], pads=[1] * 4),
+            )
+        x = g("MaxPool", x, kernel_shape=[2, 2], strides=[2, 2])
+    x = g("Flatten", x)
+    for name in ("pre_logits.fc1", "pre_logits.fc2"):
+        x = g("Relu", g("Gemm", x, weights[f"{name}.weight"].reshape(4096, -1), weights[f"{name}.bias"], transB=1))
+    return g.model(SIDE, x)

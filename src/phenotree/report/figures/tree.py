@@ -10,7 +10,7 @@ from phenotree.core.tree import Tree
 from phenotree.report.figures.layout import MOST_LABELLED_TIPS, Placed, node_rows, row_height, tip_rows
 from phenotree.report.figures.svg import BLUE, GREY, INK, PALE, Canvas, round_step, shortened, text_width
 
-_SPAN, _MARGIN, _SMALL = 560, 14, 9
+_SPAN, _MARGIN, _SMALL, _THUMBNAIL = 560, 16, 9, 30
 
 
 def _write_support(canvas: Canvas, placed: Placed, texts: dict[int, str], strong: Bools, column: float) -> None:
@@ -41,7 +41,11 @@ def _write_support(canvas: Canvas, placed: Placed, texts: dict[int, str], strong
 
 
 def draw_tree(
-    tree: Tree, support: Mapping[str, Floats], strong: Bools | None = None, sizes: Mapping[str, int] | None = None
+    tree: Tree,
+    support: Mapping[str, Floats],
+    strong: Bools | None = None,
+    sizes: Mapping[str, int] | None = None,
+    thumbnails: Mapping[str, bytes] | None = None,
 ) -> Canvas:
     """``support`` has a share for each node, by kind; ``strong`` marks the branches to draw thick."""
     tips, labelled = tree.num_tips, tree.num_tips <= MOST_LABELLED_TIPS
@@ -55,16 +59,26 @@ def draw_tree(
         texts.pop(int(at_root[np.argmin(lengths[at_root])]), None)
     names = [shortened(label) + (f" ({sizes[label]:,})" if sizes else "") for label in tree.labels]
 
-    depths, height = tree.depths(lengths), row_height(tips, 20)
+    picture = _THUMBNAIL + 4 if thumbnails else 0
+    depths, height = tree.depths(lengths), row_height(tips, max(picture - 2, 20))
     left, scale = _MARGIN + (52 if texts else 0), _SPAN / depths.max()
     placed = Placed(tree, left + depths * scale, _MARGIN + height * node_rows(tree, tip_rows(tree)))
-    width = left + _SPAN + 12 + labelled * max(map(text_width, names))
+    width = left + _SPAN + 12 + picture + labelled * max(map(text_width, names))
     canvas = Canvas(width, 2 * _MARGIN + height * tips + 16, "The tree")
     _write_support(canvas, placed, texts, strong, left - 14)
     canvas.path(placed.skeleton(), INK, 1.1 if labelled else 0.4)
     canvas.path(placed.branches(np.flatnonzero(strong)), BLUE, 4)
     for tip, name in enumerate(names if labelled else []):
-        canvas.text(placed.x[tip] + 5, placed.y[tip], name)
+        canvas.text(placed.x[tip] + 5 + picture, placed.y[tip], name)
+        if thumbnails:
+            canvas.picture(
+                placed.x[tip] + 4,
+                placed.y[tip] - _THUMBNAIL / 2,
+                _THUMBNAIL,
+                _THUMBNAIL,
+                thumbnails[tree.labels[tip]],
+                "jpeg",
+            )
     if tree.has_lengths and np.nanmax(tree.lengths) > 0:
         step, y = round_step(depths.max() / 4), canvas.height - _MARGIN
         canvas.line(left, y, left + step * scale, y)

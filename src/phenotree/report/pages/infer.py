@@ -66,8 +66,11 @@ def _tree_section(result: InferResult) -> Section:
     tree, support, sample = result.tree, result.support, result.sample
     sizes = sample.group_sizes if sample and sample.specimens > tree.num_tips else None
     caption = f"Rooted {result.rooting}." + " The number of specimens follows each name." * bool(sizes)
+    caption += " Each picture is the one nearest its group's mean." * bool(result.thumbnails)
     if not support:
-        return Section("The tree", [Figure("tree", lambda: draw_tree(tree, {}, None, sizes), caption)])
+        return Section(
+            "The tree", [Figure("tree", lambda: draw_tree(tree, {}, None, sizes, result.thumbnails), caption)]
+        )
     caption += (
         f" Numbers are the percentage of resamples of {' / '.join(support.kinds)} that hold the branch, shown from 50; "
         "those of short branches stand at the left."
@@ -92,7 +95,13 @@ def _tree_section(result: InferResult) -> Section:
         folded=True,
     )
     return Section(
-        "The tree", [Figure("tree", lambda: draw_tree(tree, support.by_node, support.supported, sizes), caption), grid]
+        "The tree",
+        [
+            Figure(
+                "tree", lambda: draw_tree(tree, support.by_node, support.supported, sizes, result.thumbnails), caption
+            ),
+            grid,
+        ],
     )
 
 

@@ -7,6 +7,7 @@ from phenotree.groups.scores import SCORES
 from phenotree.groups.table import CLASSIFIERS
 from phenotree.report.figures.curves import draw_curves
 from phenotree.report.figures.heat import draw_heat_map
+from phenotree.report.figures.portraits import draw_portraits
 from phenotree.report.figures.svg import INK, PALE, PALETTE, Canvas
 from phenotree.report.page import Figure, Grid, Page, Section, number, span
 from phenotree.report.pages import common
@@ -82,6 +83,21 @@ def page(result: SeparabilityResult) -> Page:
         ),
         Section("Variation within and between groups", common.variation_blocks(result.variation)),
     ]
+    if result.by_encoder:
+        rows = [[name, *(f"{value:.3f}" for value in scores.values())] for name, scores in result.by_encoder.items()]
+        grid = Grid(
+            ["Encoder", *_TITLES.values()], rows, "The rest of this report is about the first.", in_terminal=True
+        )
+        sections.insert(0, Section("By encoder", [grid]))
+    if result.portraits:
+        caption = (
+            "For each group, its mean picture and, beside it, the mean of all pictures optimised "
+            "towards that group by the network of the first fold."
+        )
+        sections.insert(
+            -1,
+            Section("What the network learned", [Figure("learned", lambda: draw_portraits(result.portraits), caption)]),
+        )
     adjusted = f" Traits were adjusted for {listing(result.adjusted_for)}." if result.adjusted_for else ""
     methods = (
         f"Groups were classified from {result.origin} by {CLASSIFIERS[result.model].title}, under {result.scheme}, "

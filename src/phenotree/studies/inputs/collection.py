@@ -14,8 +14,10 @@ from phenotree.core.landmarks import Landmarks
 from phenotree.core.matrix import DistanceMatrix
 from phenotree.core.notes import Note, Question, counted, note_on
 from phenotree.core.specimens import Specimens
+from phenotree.formats.embeddings import marks_of
 from phenotree.formats.table import Column, Table
-from phenotree.groups.adjustment import remove_size
+from phenotree.groups.adjustment import adjust, pooled_means, remove_size
+from phenotree.groups.gaps import drop_lacking_traits
 from phenotree.studies.inputs import measurements
 from phenotree.studies.inputs.columns import GROUP_NAMES, group_column
 from phenotree.studies.inputs.covariates import read_covariates, sex_column
@@ -49,6 +51,15 @@ class Collection:
 
     def update(self, step: tuple[Specimens, list[Note]]) -> None:
         self.specimens, self.notes = step[0], self.notes + step[1]
+
+    def for_distances(self, distance: str | None, sex: str | None) -> tuple[Specimens, list[Note]]:
+        """Return the specimens adjusted, with their traits in order of name and any published means pooled."""
+        specimens, notes = drop_lacking_traits(self.specimens)
+        specimens = specimens.take(columns=np.argsort(specimens.traits))
+        if distance == "euclidean" and sex is None:  # the published recipe pools the sexes
+            specimens.covariates.pop("sex", None)
+        specimens = adjust(specimens)
+        return specimens if self.sample_sizes is None else pooled_means(specimens, self.sample_sizes), notes
 
     def require_settled(self, source: str) -> None:
         if questions := [str(note) for note in self.notes if isinstance(note, Question)]:
@@ -97,9 +108,12 @@ def _finish(
 
 
 def collect(
-    records: Records | Specimens, options: InputOptions, also_reserved: Sequence[str] = (), for_key: bool = False
+    records: Records | Specimens, options: InputOptions, also_reserved: Sequence[str] = (), purpose: str = ""
 ) -> Collection:
-    """Label, select and audit the specimens. The columns that ``also_reserved`` names are no traits."""
+    """Label, select and audit the specimens. The columns that ``also_reserved`` names are no traits.
+
+    For the ``purpose`` key, traits may be categorical; for cnn, those of pictures are their pixels.
+    """
     if isinstance(records, Specimens):
         return _finish(Collection(records, "the traits given", []), options, "The input")
     table, notes, content = records.table, list(records.notes), records.content
@@ -113,45 +127,61 @@ def collect(
     notes += more
     require_groups(groups, table.source)
     table = table if len(rows) == len(table) else table.take(rows)
-    index, group, sex = (
-        np.unique(groups, return_inverse=True)[1],
-        table.column(group_name, "--group"),
-        sex_column(table, options.sex),
-    )
+    index = np.unique(groups, return_inverse=True)[1]
+    group, sex = table.column(group_name, "--group"), sex_column(table, options.sex)
     covariates, more = read_covariates(table, index, None if sex is group else sex, options)
     notes += more
 
-    traits = sizes = None
+    traits, marks = None, None if content else marks_of(table)
     if isinstance(content, Landmarks):
         from phenotree.studies.inputs.shapes import shape_specimens
 
-        specimens, origin, more = shape_specimens(content, rows, groups, ids, options)
+        collection = Collection(*shape_specimens(content, rows, groups, ids, options))
     elif isinstance(content, Pictures):
-        from phenotree.studies.inputs.photographs import picture_specimens
+        from phenotree.studies.inputs import photographs
 
-        specimens, origin, more = picture_specimens(content, rows, groups, ids, options)
+        embedder = photographs.make_embedder(options, grey_pixels=purpose == "cnn")
+        pictures = Pictures(content.folder, [content.paths[row] for row in rows])
+        specimens, more = photographs.picture_specimens(pictures, groups, ids, embedder, options)
+        collection = Collection(
+            specimens,
+            photographs.describe(embedder),
+            more,
+            pictures=pictures,
+            of_pictures=True,
+            of_faces=embedder.faces,
+        )
+    elif marks:
+        named = measurements.named_traits(table, options.traits, (), ()).numeric if options.traits else marks.axes
+        specimens = measurements.measured_specimens(table, measurements.Traits(named, [], [], []), groups, ids, ())
+        specimens.same_unit = True
+        collection = Collection(specimens, f"embeddings by {marks.encoder}", [], of_pictures=True, of_faces=marks.faces)
     else:
         names = (*comma_separated(options.covariate, table.names), *also_reserved)
         reserved = {group, *filter(None, (sex, *map(table.find, names)))}
-        traits, sizes = (
-            measurements.choose_traits(table, index, reserved, options, for_key),
+        traits = measurements.choose_traits(table, index, reserved, options, for_key=purpose == "key")
+        specimens, sizes = (
+            measurements.measured_specimens(table, traits, groups, ids, options.missing),
             measurements.sample_sizes(table, index),
         )
-        specimens = measurements.measured_specimens(table, traits, groups, ids, options.missing)
-        origin, more = "the measurements" if sizes is None else "published group means", traits.notes
-    notes += more + note_on("Groups left without a specimen", sorted(set(groups) - set(specimens.group_labels)))
+        collection = Collection(
+            specimens,
+            "the measurements" if sizes is None else "published group means",
+            traits.notes,
+            sample_sizes=sizes,
+        )
+    specimens = collection.specimens
     specimens.covariates = {name: column[specimens.rows] for name, column in covariates.items()}
-    collection = Collection(specimens, origin, notes, table, sizes)
-    if isinstance(content, Pictures):
-        collection.pictures, collection.of_pictures = content, True
+    lost = note_on("Groups left without a specimen", sorted(set(groups) - set(specimens.group_labels)))
+    collection.table, collection.notes = table, notes + collection.notes + lost
     return _finish(collection, options, table.source, traits)
 
 
-def collect_settled(source: Any, options: InputOptions, command: str, also_reserved: Sequence[str] = ()) -> Collection:
+def collect_settled(source: Any, options: InputOptions, purpose: str, also_reserved: Sequence[str] = ()) -> Collection:
     """Read and collect specimens for a command that cannot work on a matrix, stopping at any open question."""
     given, name = read_input(source, options), name_of(source, "The input")
     if isinstance(given, DistanceMatrix):
-        raise InputError(f"{name} is a distance matrix, and {command} needs traits. Give a table of them.")
-    collection = collect(given, options, also_reserved, for_key=command == "key")
+        raise InputError(f"{name} is a distance matrix, and this command needs traits. Give a table of them.")
+    collection = collect(given, options, also_reserved, purpose)
     collection.require_settled(name)
     return collection

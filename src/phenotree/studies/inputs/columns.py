@@ -17,7 +17,7 @@ LONGITUDE_NAMES = ("longitude", "lon", "long", "lng", "decimalLongitude")
 
 _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|#")
 _ALWAYS_IDENTIFIES = {"id", "voucher", "catalog", "catalogue", "accession", "barcode", "uuid", "date", "unnamed", "#"}
-_THINGS = "specimen spec sample individual ind subject record row case serial museum cat field image photo file"
+_THINGS = "specimen spec sample individual ind subject record row case serial museum cat field image photo file path"
 _PLACES = "pop population group site species taxon locality plot"
 _OCCASIONS = "year month day collected collection measured timestamp observer collector batch replicate obs"
 _NUMBERINGS = "no nr num number sno code index name label key"

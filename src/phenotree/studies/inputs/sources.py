@@ -79,6 +79,9 @@ def _table_records(table: Table, notes: list[Note], options: InputOptions) -> Re
     from phenotree.formats.landmarks import mark_missing
     from phenotree.formats.matrices import matrix_in_table
 
+    if options.images:
+        paths = [Path(cell.replace("\\", "/")) for cell in table.column(options.images, "--images").cells()]
+        return Records(table, Pictures(Path(table.source).parent, paths), notes)
     if not options.group and (matrix := matrix_in_table(table)) is not None:
         return matrix
     landmarks = None if options.traits else landmarks_in_table(table)
@@ -86,13 +89,10 @@ def _table_records(table: Table, notes: list[Note], options: InputOptions) -> Re
 
 
 def _folder_records(folder: Path) -> Records:
-    from phenotree.formats.image_folder import list_pictures
+    from phenotree.formats.image_folder import group_of, list_pictures
 
     paths, notes = list_pictures(folder)
-    columns = {
-        "file": tuple(path.as_posix() for path in paths),
-        "folder": tuple(path.parts[0] if len(path.parts) > 1 else "" for path in paths),
-    }
+    columns = {"file": tuple(path.as_posix() for path in paths), "folder": tuple(map(group_of, paths))}
     return _records_of(str(folder), columns, Pictures(folder, paths), notes)
 
 

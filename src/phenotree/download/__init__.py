@@ -1,0 +1,1 @@
+"""Downloading a list of pictures that the user has drawn up."""
