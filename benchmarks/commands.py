@@ -75,10 +75,15 @@ def tables():
         command(f"{name}, 100,000 specimens x 100 traits x 500 groups", f"{name} t.csv", runs=1)
 
 
+def sequences():
+    command("simulate, 50,000 sequences x 1,000 sites", "simulate --tips 50000 --traits 0 --out dna", runs=1)
+    command("infer, the same, komphy", "infer dna/alignment.fasta --method komphy --out komphy", runs=1)
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(Path(folder))
         header("command", "seconds", "peak MiB")
-        for part in (trees, matrices, tables):
+        for part in (trees, matrices, tables, sequences):
             if part.__name__ in sys.argv or not sys.argv[1:]:
                 part()

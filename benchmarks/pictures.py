@@ -56,6 +56,11 @@ def embed_afresh(folder, **options):
     return timed(lambda: pt.embed(folder, keep_duplicates=True, **options).specimens.values)
 
 
+def shrunk(image):
+    """One bicubic step from full size, as transformers' image processors take it."""
+    return image.resize([round(length * 224 / max(image.size)) for length in image.size], Image.Resampling.BICUBIC)
+
+
 def usual_recipe(files, encoder):
     import torch
     import transformers
@@ -65,7 +70,7 @@ def usual_recipe(files, encoder):
     mean, spread = torch.tensor([0.485, 0.456, 0.406]), torch.tensor([0.229, 0.224, 0.225])
     with torch.inference_mode():
         for start in range(0, len(files), 16):
-            squares = [fit_square(Image.open(file).convert("RGB"), 224) for file in files[start : start + 16]]
+            squares = [fit_square(shrunk(Image.open(file).convert("RGB")), 224) for file in files[start : start + 16]]
             batch = ((torch.tensor(np.array(squares)) / 255 - mean) / spread).permute(0, 3, 1, 2).contiguous()
             vectors.append(model(batch).pooler_output.flatten(1).numpy())
     return np.vstack(vectors)
@@ -81,7 +86,7 @@ def scenes():
 
 def encoders():
     row("encoder", "pixels", "PyTorch, pictures a second", "phenotree", "ratio", "least cosine")
-    for size, count in (((800, 600), 192), ((4000, 3000), 48)):
+    for size, count in (((800, 600), 192), ((4000, 3000), 96)):
         files = photographs(f"p{count}", scenes(), count, size)
         for name in ("resnet50", "dinov2-small"):
             usual_recipe(files[:1], ENCODERS[name]), pt.embed(f"p{count}", encoder=name)

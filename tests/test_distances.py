@@ -53,7 +53,7 @@ def test_samples_of_one_population_are_at_zero_on_average(groups, size, traits):
         specimens = one_population(groups, size, traits, rng)
         space = fit_space(specimens, "mahalanobis")
         corrected.append(space.distances().values.mean())
-        resampled.append(np.mean([one.values.mean() for one in specimen_replicates(space)(rng, 20)]))
+        resampled.append(np.mean([one.matrix.values.mean() for one in specimen_replicates(space)(rng, 20)]))
         plain.append(fit_space(specimens, "mahalanobis-plain").distances().values.mean())
     assert abs(np.mean(corrected)) < 0.08 * np.mean(plain)
     assert abs(np.mean(resampled) - np.mean(corrected)) < 0.02 * np.mean(plain)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from phenotree.version import __version__ as __version__
 
 _NAMES_BY_MODULE = {
-    "api": "check compare demo embed fetch infer key separability sweep",
+    "api": "check compare demo embed experiment fetch infer key separability simulate sweep",
     "builders.build": "build_tree",
     "comparison.conflict": "conflicting_tips",
     "comparison.consensus": "consensus_tree",
@@ -24,6 +24,8 @@ _NAMES_BY_MODULE = {
     "core.reshape": "midpoint_root outgroup_root",
     "core.specimens": "Specimens",
     "core.tree": "Tree",
+    "distances.dna": "dna_distances",
+    "formats.alignments": "read_alignment",
     "formats.matrices": "read_distances write_distances",
     "formats.trees": "read_trees write_trees",
     "resampling.mantel": "mantel",

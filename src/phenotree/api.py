@@ -13,6 +13,7 @@ from phenotree.report.page import Page
 from phenotree.studies.options import (
     CheckedOptions,
     CompareOptions,
+    ExperimentOptions,
     FetchOptions,
     InferOptions,
     InputOptions,
@@ -20,6 +21,7 @@ from phenotree.studies.options import (
     PictureOptions,
     RunOptions,
     SeparabilityOptions,
+    SimulateOptions,
     SweepOptions,
 )
 from phenotree.studies.result import reproducibly
@@ -28,10 +30,12 @@ if TYPE_CHECKING:
     from phenotree.studies.check import CheckResult
     from phenotree.studies.compare import PairResult, SetResult
     from phenotree.studies.embed import EmbedResult
+    from phenotree.studies.experiment import ExperimentResult
     from phenotree.studies.fetch import FetchResult
     from phenotree.studies.infer import InferResult
     from phenotree.studies.key import KeyResult
     from phenotree.studies.separability import SeparabilityResult
+    from phenotree.studies.simulate import SimulateResult
     from phenotree.studies.sweep import SweepResult
 
 Out = str | PathLike[str] | None
@@ -75,7 +79,7 @@ def infer(source: Any, *, out: Out = None, **options: Any) -> "InferResult":
     """Build a tree of groups, measure its support, and score it against any references.
 
     Args:
-        source: The path of an image folder, table, landmark file or distance matrix; or a pandas or
+        source: The path of an image folder, table, landmark file, alignment or matrix; or a pandas or
             Polars data frame, ``Specimens`` or a ``DistanceMatrix``.
         out: A folder for ``tree.nwk``, ``distances.csv``, ``results.json``, ``report.html`` and the
             figures. Without it nothing is written.
@@ -146,3 +150,15 @@ def fetch(manifest: str | PathLike[str], *, out: str | PathLike[str], **options:
     from phenotree.studies.fetch import fetch as run
 
     return run(Path(manifest), Path(out), _options(FetchOptions, options))
+
+
+def simulate(*, out: Out = None, **options: Any) -> "SimulateResult":
+    """Draw a random ``tree``, and evolve an ``alignment`` and ``specimens`` along it."""
+    result: SimulateResult = run_study("simulate", (), _options(SimulateOptions, options), out)
+    return result
+
+
+def experiment(*, out: Out = None, **options: Any) -> "ExperimentResult":
+    """Measure the accuracy, time and balance of builders on simulated DNA, by tree shape and size."""
+    result: ExperimentResult = run_study("experiment", (), _options(ExperimentOptions, options), out)
+    return result

@@ -18,30 +18,38 @@ _LEAST_GAIN = 1e-12
 Move = tuple[int, int, int]
 
 
-def _link_ports(tree: Tree, column: Ints) -> Ints:
-    """Return the links of a tree from ``nj``, with the tips in the order of their labels."""
-    tips = tree.num_tips
-    nodes = np.concatenate([column, np.arange(tips, tree.num_nodes - 1)])
-    own = np.concatenate([np.arange(tips), tips + 3 * np.arange(tips - 3) + 2])
-    # Inner nodes take their children on their first two ports, and the root on all three.
-    place = np.arange(len(nodes))
-    at_parent = tips + np.minimum(place // 2, tips - 3) + place
-    children = own[np.argsort(tree.parent[nodes], kind="stable")]
-    link = np.empty(4 * tips - 6, np.int64)
-    link[children], link[at_parent] = at_parent, children
-    return link
+def _link_ports(tree: Tree, column: Ints) -> tuple[Ints, Ints]:
+    """Return the links of a tree, with the tips in the order of their labels, and a port on each node's branch.
+
+    A polytomy is resolved into a chain, and a root of two branches is passed through.
+    """
+    tips, parent = tree.num_tips, tree.parent.tolist()
+    link, port = [0] * (4 * tips - 6), np.argsort(column).tolist() + [0] * (tree.num_nodes - tips)
+    children: list[list[int]] = [[] for _ in parent]
+    for node in [*column.tolist(), *range(tips, tree.num_nodes - 1)]:
+        children[parent[node]].append(node)
+    free = tips
+    for node in range(tips, tree.num_nodes):
+        top, *others = (port[child] for child in children[node])
+        for other in others if parent[node] >= 0 else others[:-1]:
+            link[top], link[free], link[other], link[free + 1] = free, top, free + 1, other
+            top, free = free + 2, free + 3
+        port[node] = top
+    link[top], link[others[-1]] = others[-1], top
+    return np.array(link), np.array(port)
 
 
 class _Climb:
-    def __init__(self, matrix: DistanceMatrix) -> None:
+    def __init__(self, start: Tree, matrix: DistanceMatrix) -> None:
         tips = self.tips = len(matrix)
         require_memory(matrix.values.nbytes, f"Minimum evolution on {tips:,} tips")
         column, ports = label_order(matrix.labels), 4 * tips - 6
         inner = np.arange(ports - tips)[:, None]
+        link, self.port_of_node = _link_ports(start, column)
         self.search = Search(
             distances=matrix.values,
             column=column,
-            link=_link_ports(nj(matrix), column),
+            link=link,
             beside=np.vstack([np.zeros((tips, 2), int), tips + inner - inner % 3 + (inner + np.array([1, 2])) % 3]),
             averages=np.empty((tips - 2, tips)),
             row=np.zeros(ports, np.int64),
@@ -124,6 +132,11 @@ class _Climb:
                 self._measure()
         return False
 
+    def lengths_by_port(self) -> Floats:
+        lengths, downward = np.empty(len(self.search.link)), self.search.downward
+        lengths[downward] = lengths[self.search.link[downward]] = self._branch_lengths()
+        return lengths
+
     def tree(self, labels: tuple[str, ...]) -> Tree:
         lower, upper = self._parents()
         lower[0], upper[0] = upper[0], lower[0]  # the inner node next to tip 0 is the root
@@ -136,16 +149,26 @@ class _Climb:
         return Tree.trusted(labels, parent, lengths, {})
 
 
-def _shortest(matrix: DistanceMatrix, regraft: bool) -> Tree:
-    climb = _Climb(matrix)
+def refine(tree: Tree, matrix: DistanceMatrix, regraft: bool = True) -> Tree:
+    """Shorten a tree whose tips are numbered as the matrix's rows."""
+    climb = _Climb(tree, matrix)
     while climb.improve(regraft=False) or (regraft and climb.improve(regraft=True)):
         pass
     return climb.tree(matrix.labels)
 
 
+def fit_lengths(tree: Tree, matrix: DistanceMatrix) -> Tree:
+    """Give a tree whose tips are numbered as the matrix's rows its balanced branch lengths."""
+    climb = _Climb(tree, matrix)
+    lengths, at_root = climb.lengths_by_port()[climb.port_of_node], tree.parent == tree.num_nodes - 1
+    lengths[at_root] /= 2 if at_root.sum() == 2 else 1
+    lengths[-1] = np.nan
+    return Tree.trusted(tree.labels, tree.parent, lengths, {})
+
+
 def bme(matrix: DistanceMatrix) -> Tree:
-    return _shortest(matrix, regraft=True)
+    return refine(nj(matrix), matrix)
 
 
 def bme_nni(matrix: DistanceMatrix) -> Tree:
-    return _shortest(matrix, regraft=False)
+    return refine(nj(matrix), matrix, regraft=False)

@@ -11,6 +11,7 @@ from cyclopts import App, CycloptsError, Group, Parameter
 from phenotree.core.errors import PhenotreeError
 from phenotree.studies.options import (
     CompareOptions,
+    ExperimentOptions,
     FetchOptions,
     InferOptions,
     InputOptions,
@@ -19,6 +20,7 @@ from phenotree.studies.options import (
     PictureOptions,
     RunOptions,
     SeparabilityOptions,
+    SimulateOptions,
     SweepOptions,
 )
 from phenotree.version import __version__
@@ -36,7 +38,7 @@ Flat = Parameter(name="*")
 Out = Annotated[Path, Parameter(help="The folder for the report, figures and results.")]
 MaybeOut = Annotated[Path | None, Parameter(help="A folder for a report, figures and results.")]
 Json = Annotated[bool, Parameter(help="Print the result as JSON, and nothing else.")]
-Input = Annotated[Path, Parameter(help="An image folder, table, landmark file or distance matrix.")]
+Input = Annotated[Path, Parameter(help="An image folder, table, landmark file, alignment or distance matrix.")]
 
 
 def _show(result: Any, as_json: bool) -> None:
@@ -193,6 +195,28 @@ def build(
     from phenotree.formats.matrices import read_distances
 
     print(build_tree(read_distances(matrix, jobs=jobs), method).to_newick())
+
+
+@app.command(sort_key=10)
+def simulate(
+    *,
+    out: Out = Path("phenotree-simulation"),
+    json: Json = False,
+    options: Annotated[SimulateOptions | None, Flat] = None,
+) -> None:
+    """Draw a random tree, and evolve DNA and traits along it."""
+    _run("simulate", (), options or SimulateOptions(), out, json)
+
+
+@app.command(sort_key=11)
+def experiment(
+    *,
+    out: Out = Path("phenotree-experiment"),
+    json: Json = False,
+    options: Annotated[ExperimentOptions | None, Flat] = None,
+) -> None:
+    """Measure the accuracy, time and balance of tree builders on simulated DNA."""
+    _run("experiment", (), options or ExperimentOptions(), out, json)
 
 
 def main(arguments: list[str] | None = None) -> int:

@@ -1,13 +1,15 @@
 """Aligned DNA."""
 
 from collections.abc import Iterable
+from copy import copy
 
 import numpy as np
 
-from phenotree.core.arrays import Bytes, read_only
+from phenotree.core.arrays import Bytes, Ints, read_only
 from phenotree.core.errors import InputError
 from phenotree.core.labels import checked_labels
 
+_SPELLINGS = bytes.maketrans(b"UX", b"TN")
 _SYMBOLS = b"ACGTRYSWKMBDHVN-?"
 
 
@@ -25,7 +27,7 @@ class Alignment:
 
     def __init__(self, sequences: Iterable[str], labels: Iterable[object]) -> None:
         self.labels = checked_labels(labels, "The alignment")
-        rows = [str(text).encode("ascii", "backslashreplace").upper().replace(b"U", b"T") for text in sequences]
+        rows = [str(text).encode("ascii", "backslashreplace").upper().translate(_SPELLINGS) for text in sequences]
         if len(rows) != len(self.labels) or not any(rows):
             raise InputError(f"Give one sequence for each label: there are {len(rows)} and {len(self.labels)}.")
         for label, row in zip(self.labels, rows, strict=True):
@@ -43,6 +45,12 @@ class Alignment:
     @property
     def sequences(self) -> tuple[str, ...]:
         return tuple(row.tobytes().decode() for row in self.sites)
+
+    def take(self, rows: Ints, labels: tuple[str, ...]) -> "Alignment":
+        """Return these sequences, whose rows must rise, under new labels."""
+        taken = copy(self)
+        taken.sites, taken.labels = self.sites if len(rows) == len(self) else read_only(self.sites[rows]), labels
+        return taken
 
     def __len__(self) -> int:
         return len(self.labels)

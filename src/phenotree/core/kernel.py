@@ -64,6 +64,11 @@ def inlined(function: Function) -> Function:
     return cast(Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
 
 
+def summing_step(function: Function) -> Function:
+    """Compile a step whose sums may be taken in any order, so that they vectorise."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, fastmath={"reassoc", "nsz"}, **_OPTIONS)(function))
+
+
 def view(function: Function) -> Function:
     """Compile a step that returns part of an array, which Numba allows only if it is written in place."""
     return cast(Function, numba.njit(inline="always")(function))

@@ -73,7 +73,8 @@ class DistanceMatrix:
             other = self.labels[np.argmax(np.isnan(self.values[row]))]
             raise InputError(
                 f"The distance between {self.labels[row]} and {other} is missing (NaN). "
-                "Supply it, or leave one of the two out."
+                "Supply it, or leave one of the two out. Sequences may be saturated, "
+                "or share no site: the distance raw does not saturate."
             )
 
     def __len__(self) -> int:

@@ -8,6 +8,7 @@ from phenotree.core.arrays import Floats
 from phenotree.core.kernel import kernel
 from phenotree.core.labels import label_order
 from phenotree.core.matrix import DistanceMatrix
+from phenotree.core.memory import require_memory
 from phenotree.distances.space import euclidean
 
 _MOST_ROUNDS = 500
@@ -85,17 +86,23 @@ def _unsquared(matrix: DistanceMatrix) -> Floats:
     return np.sqrt(clipped) if matrix.squared else clipped
 
 
-def classical_map(matrix: DistanceMatrix) -> Map:
-    """Principal coordinates (Torgerson 1952, Gower 1966)."""
-    distances = _unsquared(matrix)
-    squares = distances**2
+def principal_coordinates(matrix: DistanceMatrix) -> Floats:
+    """Return points on every axis that has any variance, the widest first (Torgerson 1952, Gower 1966)."""
+    require_memory(5 * matrix.values.nbytes, f"Placing {len(matrix):,} tips", "Use --method nj")
+    squares = _unsquared(matrix) ** 2
     variances, axes = np.linalg.eigh(
         (squares.mean(axis=0) + squares.mean(axis=1)[:, None] - squares - squares.mean()) / 2
     )
-    variances = np.maximum(variances[::-1], 0)
-    points = with_fixed_signs(axes[:, ::-1][:, :2]) * np.sqrt(variances[:2])
-    shares = tuple((variances[:2] / max(variances.sum(), 1e-300)).tolist())
-    return Map(matrix.labels, points, "classical", *_Ranking(distances).badness(points), shares)
+    count = max(np.count_nonzero(variances > 1e-10 * variances[-1]), 2)
+    points: Floats = with_fixed_signs(axes[:, ::-1][:, :count]) * np.sqrt(np.maximum(variances[::-1][:count], 0))
+    return points
+
+
+def classical_map(matrix: DistanceMatrix) -> Map:
+    points = principal_coordinates(matrix)
+    variances = np.sum(points**2, axis=0)
+    shares, points = tuple((variances[:2] / max(variances.sum(), 1e-300)).tolist()), points[:, :2].copy()
+    return Map(matrix.labels, points, "classical", *_Ranking(_unsquared(matrix)).badness(points), shares)
 
 
 def nonmetric_map(matrix: DistanceMatrix) -> Map:

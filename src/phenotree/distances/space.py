@@ -34,9 +34,13 @@ def euclidean(means: Floats) -> Floats:
     return np.sqrt(squared_euclidean(means))
 
 
-def cosine(means: Floats) -> Floats:
+def _directions(means: Floats) -> Floats:
     centred = means - means.mean(axis=0)
-    return squared_euclidean(centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-300)) / 2
+    return np.asarray(centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-300))
+
+
+def cosine(means: Floats) -> Floats:
+    return squared_euclidean(_directions(means)) / 2
 
 
 @dataclass(frozen=True)
@@ -57,6 +61,10 @@ class Space:
     @cached_property
     def means(self) -> Floats:
         return group_means(self.points.values, self.points.group_index)
+
+    def vectors(self) -> Floats:
+        """Return a point a group, for builders that take no matrix."""
+        return _directions(self.means) if self.measure is cosine else self.means
 
     def distances(self) -> DistanceMatrix:
         groups = len(self.means)

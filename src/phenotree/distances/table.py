@@ -14,3 +14,18 @@ DISTANCES = {
     "zscore": Method("the Euclidean distance between z-scored means", "distances.traits:zscore"),
     "euclidean": Method("the Euclidean distance between means", "distances.traits:euclidean"),
 }
+
+DEFAULT_MODEL = "tn93"
+MODELS = {
+    "raw": "the share of sites that differ",
+    "jc69": "JC69 (Jukes and Cantor 1969)",
+    "k80": "K80 (Kimura 1980)",
+    "f81": "F81 (Felsenstein 1981)",
+    "f84": "F84 (Felsenstein 1984)",
+    "tn93": "TN93 (Tamura and Nei 1993)",
+    "logdet": "the log-determinant distance (Lockhart et al. 1994)",
+    "paralin": "the paralinear distance (Lake 1994)",
+    "euclidean": "the squared Euclidean distance in the tetrahedron of bases",
+}
+"""Distances between sequences, in the order of their numbers in ``distances.substitution``."""
+MODEL_SYNONYMS = {"jc": "jc69", "k2p": "k80"}

@@ -42,6 +42,13 @@ def words(document: Document, command: Command) -> list[str]:
     return [word.decode(errors="replace") for word in found if word]
 
 
+def without_comments(document: Document, command: Command) -> str:
+    text = re.sub(
+        rb"(%b)|%b" % (_QUOTED, _COMMENT), lambda found: found[1] or b"", document.data[command.start : command.stop]
+    )
+    return text.decode(errors="replace")
+
+
 def _translation(document: Document, command: Command) -> dict[str, str]:
     entries: list[list[str]] = [[]]
     for word in words(document, command):

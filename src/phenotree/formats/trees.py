@@ -22,6 +22,10 @@ def holds_trees(document: Document) -> bool:
     )
 
 
+def has_tree_block(document: Document) -> bool:
+    return bool(nexus.START.match(document.data)) and any(one.block == "trees" for one in nexus.commands(document))
+
+
 def trees_in(document: Document) -> list[Tree]:
     if nexus.START.match(document.data):
         return nexus.read_nexus_trees(document)

@@ -1,40 +1,47 @@
-"""Bootstrap trees of two kinds.
+"""Bootstrap trees.
 
 Resampling specimens measures sampling error alone: with enough of them it supports any branch of the
 true means, even one that arose by chance. Resampling traits asks whether the traits agree on it.
 """
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from phenotree.builders.build import build_tree
+from phenotree.builders.build import Tips, build, needs_matrix
+from phenotree.builders.table import MOST_TIPS_WITH_MATRIX, Recipe
 from phenotree.core import executor
 from phenotree.core.arrays import Floats
-from phenotree.core.matrix import DistanceMatrix
 from phenotree.core.tree import Tree
 from phenotree.distances.space import Space
 from phenotree.groups.covariance import principal_axes
 from phenotree.groups.moments import LEAST_FREEDOM, freedom, members, residuals
 from phenotree.resampling.draws import bootstrap_counts, generator, resampled_means
 
+if TYPE_CHECKING:
+    from phenotree.distances.dna import Sequences
+
 _GROUPS_WORTH_THREADS = 60
 
-Replicates = Callable[[np.random.Generator, int], Iterable[DistanceMatrix]]
+Replicates = Callable[[np.random.Generator, int], Iterable[Tips]]
 
 
 def default_replicates(tips: int) -> int:
-    return 1000 if tips <= 200 else 200 if tips <= 1000 else 100
+    return 1000 if tips <= 200 else 200 if tips <= 1000 else 100 if tips <= MOST_TIPS_WITH_MATRIX else 0
 
 
 def replicate_trees(
-    draw: Replicates, purpose: str, tips: int, method: str, count: int, seed: int, jobs: int | None
+    draw: Replicates, purpose: str, tips: int, recipe: Recipe, count: int, jobs: int | None
 ) -> list[Tree]:
-    """Build a tree from each drawn matrix, passing over any in which a distance is undefined."""
+    """Build a tree from each replicate, passing over any in which a distance is undefined."""
+    recipe = replace(recipe, lengths="neurons")  # support needs no lengths, so none are fitted that can be spared
+    with_matrix = needs_matrix(tips, recipe)
 
     def build_block(block: range) -> list[Tree]:
-        matrices = draw(generator(seed, purpose, block.start), len(block))
-        return [build_tree(matrix, method) for matrix in matrices if not np.isnan(matrix.largest)]
+        drawn = draw(generator(recipe.seed, purpose, block.start), len(block))
+        return [build(one, recipe) for one in drawn if not (with_matrix and np.isnan(one.matrix.largest))]
 
     # Small trees spend their time in Python, where threads only get in each other's way.
     threads = jobs if tips >= _GROUPS_WORTH_THREADS else 1
@@ -42,10 +49,18 @@ def replicate_trees(
     return [tree for trees in built for tree in trees]
 
 
+def site_replicates(sequences: "Sequences") -> Replicates:
+    """Resample the sites of an alignment (Felsenstein 1985)."""
+    sites = len(sequences.codes)
+    return lambda rng, count: (Tips.of_sequences(sequences, rng.integers(sites, size=sites)) for _ in range(count))
+
+
 def specimen_replicates(space: Space) -> Replicates:
     """Resample specimens within their groups. The whitening and any adjustment stay fixed."""
     groups = [space.points.values[rows] for rows in members(space.points.group_index)]
-    return lambda rng, count: map(space.with_resampled_means, resampled_means(rng, count, groups))
+    return lambda rng, count: (
+        Tips.of_matrix(space.with_resampled_means(means)) for means in resampled_means(rng, count, groups)
+    )
 
 
 def _independent_axes(space: Space) -> Floats:
@@ -65,4 +80,6 @@ def _independent_axes(space: Space) -> Floats:
 def trait_replicates(space: Space) -> Replicates:
     means = _independent_axes(space)
     axes = means.shape[1]
-    return lambda rng, count: (space.with_axis_counts(row, means) for row in bootstrap_counts(rng, count, axes, axes))
+    return lambda rng, count: (
+        Tips.of_matrix(space.with_axis_counts(row, means)) for row in bootstrap_counts(rng, count, axes, axes)
+    )

@@ -30,3 +30,11 @@ def sample_specimens(
     values = (means[index] + rng.normal(size=(len(index), means.shape[1]))) @ mixing
     names = [f"trait_{trait + 1:0{len(str(means.shape[1]))}}" for trait in range(means.shape[1])]
     return Specimens(values, [labels[group] for group in index], names)
+
+
+def converge(means: Floats, count: int, strength: float, rng: np.random.Generator) -> tuple[Floats, list[int]]:
+    """Move a few random tips this share of the way to one optimum, as far out as a typical tip; return them too."""
+    tips, moved = sorted(rng.permutation(len(means))[:count].tolist()), means.copy()
+    optimum = rng.normal(means.mean(axis=0), means.std(axis=0))
+    moved[tips] += strength * (optimum - means[tips])
+    return moved, tips

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
+from phenotree.core.alignment import Alignment
 from phenotree.core.matrix import DistanceMatrix
 from phenotree.core.notes import Note, Question
+from phenotree.distances.dna import dna_distances
 from phenotree.groups.gaps import drop_lacking_traits
 from phenotree.groups.moments import LEAST_FREEDOM, freedom
 from phenotree.groups.variation import Variation, partition
@@ -29,6 +31,8 @@ class CheckResult:
 
 def check(source: Any, options: InputOptions) -> CheckResult:
     name, given = name_of(source, "the input"), read_input(source, options)
+    if isinstance(given, Alignment):
+        given = dna_distances(given, jobs=options.jobs)
     if isinstance(given, DistanceMatrix):
         given.require_complete()
         return CheckResult(name, 0, dict.fromkeys(given.labels, 0), (), None, [], [], provenance(options))

@@ -1,29 +1,24 @@
 """``infer``: from any input to a supported tree, scored against references."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 import numpy as np
 
-from phenotree.builders.build import build_tree
-from phenotree.builders.table import BUILDERS
+from phenotree.builders.build import build, build_tree, needs_matrix
+from phenotree.builders.table import BUILDERS, MOST_TIPS_WITH_MATRIX, Recipe
 from phenotree.comparison.metrics import score_pairs
 from phenotree.comparison.pairs import Pairs
 from phenotree.comparison.splits import LEAST_TIPS, split_trees
 from phenotree.comparison.support import labelled_with
 from phenotree.comparison.table import HEADLINE_METRICS
-from phenotree.core.errors import InputError
+from phenotree.core.alignment import Alignment
 from phenotree.core.labels import find_labels, label_order
 from phenotree.core.matrix import DistanceMatrix
-from phenotree.core.notes import Note, counted, note_on
+from phenotree.core.notes import Note, counted
 from phenotree.core.reshape import keep_tips, midpoint_root, outgroup_root
 from phenotree.core.tree import Tree
 from phenotree.distances.maps import Map, best_map
-from phenotree.distances.space import Space
-from phenotree.distances.traits import default_distance, fit_space, why_not_whitened
-from phenotree.distances.variates import Variates, canonical_variates
-from phenotree.groups.moments import LEAST_FREEDOM, freedom, group_means
-from phenotree.groups.variation import Fst, Variation, partition, relethford_blangero
 from phenotree.resampling.mantel import MantelTest
 from phenotree.studies.agreement import (
     Agreement,
@@ -33,6 +28,7 @@ from phenotree.studies.agreement import (
     partial_mantel,
     read_references,
 )
+from phenotree.studies.evidence import Dna, Evidence, Sample, from_alignment, from_matrix, from_specimens
 from phenotree.studies.inputs import places
 from phenotree.studies.inputs.collection import Collection, collect
 from phenotree.studies.inputs.renaming import Renamer
@@ -42,22 +38,6 @@ from phenotree.studies.result import NOT_IN_JSON, Provenance, provenance
 from phenotree.studies.support import Support, measure_support
 
 _MOST_THUMBNAILS = 300
-
-
-@dataclass(frozen=True)
-class Sample:
-    """The specimens behind a tree."""
-
-    origin: str
-    specimens: int
-    group_sizes: dict[str, int]
-    traits: tuple[str, ...]
-    adjusted_for: tuple[str, ...]
-    distance: str
-    shrinkage: float | None
-    variation: Variation | None
-    fst: Fst | None
-    variates: Variates | None
 
 
 @dataclass(frozen=True)
@@ -85,77 +65,26 @@ class InferResult:
     method: str
     rooting: str
     sample: Sample | None
+    dna: Dna | None
     support: Support | None
     references: list[ReferenceResult]
     map: Map | None
     notes: list[Note]
     provenance: Provenance
-    distances: DistanceMatrix = field(metadata=NOT_IN_JSON)
+    distances: DistanceMatrix | None = field(metadata=NOT_IN_JSON)
     thumbnails: dict[str, bytes] = field(metadata=NOT_IN_JSON)
     simulated: bool = False
-
-
-def _fit(collection: Collection, options: InferOptions) -> tuple[Space, Sample, list[Note]]:
-    specimens, notes = collection.for_distances(options.distance, options.sex)
-    traits, adjusted_for, sizes = specimens.traits, tuple(specimens.covariates), collection.group_sizes
-    distance = options.distance or default_distance(specimens)
-    if not options.distance and (reason := why_not_whitened(specimens)):
-        notes.append(Note(f"The distance is {distance}, not Mahalanobis, because {reason}"))
-    space = fit_space(specimens, distance)
-
-    variation = partition(specimens) if freedom(specimens) >= LEAST_FREEDOM else None
-    fst = variates = None
-    if why_not_whitened(specimens) is None:
-        whitened = space if space.covariance else fit_space(specimens, "mahalanobis-plain")
-        variates = canonical_variates(whitened) if len(traits) > 1 else None
-        if whitened.covariance and not collection.of_pictures:
-            means = group_means(specimens.values, specimens.group_index)
-            fst = relethford_blangero(means, sizes.astype(float), whitened.covariance, options.heritability)
-    group_sizes = dict(zip(specimens.group_labels, sizes.tolist(), strict=True))
-    shrinkage = space.covariance.shrinkage if space.covariance else None
-    sample = Sample(
-        collection.origin,
-        int(sizes.sum()),
-        group_sizes,
-        traits,
-        adjusted_for,
-        distance,
-        shrinkage,
-        variation,
-        fst,
-        variates,
-    )
-    return space, sample, notes
-
-
-def _given_matrix(matrix: DistanceMatrix, renamer: Renamer, options: InferOptions) -> tuple[DistanceMatrix, list[Note]]:
-    for name in ("distance", "sex", "traits", "covariate", "remove_size", "where", "bootstrap"):
-        if getattr(options, name):
-            raise InputError(
-                f"--{name.replace('_', '-')} needs specimens, and the input is a distance matrix. Leave it out."
-            )
-    matrix, notes = renamer.matrix(matrix)
-    if names := comma_separated(options.exclude, matrix.labels):
-        rows = find_labels(renamer.labels(names), matrix.labels)
-        if (rows < 0).any():
-            raise InputError(
-                f"--exclude {names[int(rows.argmin())]!r} is not a label of the matrix. Check its spelling."
-            )
-        matrix, notes = (
-            matrix.take(np.setdiff1d(np.arange(len(matrix)), rows)),
-            notes + note_on("Left out on request", names),
-        )
-    return matrix, [
-        *notes,
-        Note("A distance matrix has no specimens or traits to resample, so branches have no support"),
-    ]
 
 
 def _rooted(tree: Tree, options: InferOptions) -> tuple[Tree, str]:
     tree = keep_tips(tree, label_order(tree.labels))
     if outgroup := comma_separated(options.outgroup, tree.labels):
         return outgroup_root(tree, outgroup), f"on the outgroup {', '.join(outgroup)}"
-    return (tree, "by the clustering") if BUILDERS[options.method].rooted else (midpoint_root(tree), "at its midpoint")
+    return (
+        (tree, "by the clustering")
+        if BUILDERS[options.method].rooted and not options.refine
+        else (midpoint_root(tree), "at its midpoint")
+    )
 
 
 def _geography(
@@ -200,50 +129,63 @@ def _thumbnails(collection: Collection | None, options: InferOptions) -> dict[st
     return make_thumbnails(paths) if len(paths) <= _MOST_THUMBNAILS else {}
 
 
+def _evidence(source: Any, name: str, options: InferOptions) -> tuple[Evidence, Collection | None]:
+    given = read_input(source, options)
+    if isinstance(given, DistanceMatrix):
+        return from_matrix(given, options), None
+    if isinstance(given, Alignment):
+        return from_alignment(given, options), None
+    collection = collect(given, options)
+    collection.require_settled(name)
+    return from_specimens(collection, options), collection
+
+
 def infer(source: Any, options: InferOptions) -> InferResult:
     name, renamer = name_of(source, "the input"), Renamer(options.rename)
     # Before the slow steps, so that a mistake costs no waiting.
     references = read_references(options.reference, renamer, options.jobs)
-    given = read_input(source, options)
-    collection = space = sample = support = None
-    if isinstance(given, DistanceMatrix):
-        matrix, notes = _given_matrix(given, renamer, options)
-    else:
-        collection = collect(given, options)
-        collection.require_settled(name)
-        space, sample, notes = _fit(collection, options)
-        matrix, notes = space.distances(), collection.notes + notes
+    evidence, collection = _evidence(source, name, options)
+    tips, notes = evidence.tips, list(evidence.notes)
     for reference in references:
-        common_labels(name, matrix.labels, reference)
-    geography, more = _geography(collection, matrix.labels, renamer, options)
+        common_labels(name, tips.labels, reference)
+    geography, more = _geography(collection, tips.labels, renamer, options)
     notes += more
 
-    tree, rooting = _rooted(build_tree(matrix, options.method), options)
-    if negative := int((tree.lengths < -1e-9 * matrix.largest).sum()):
+    recipe = Recipe(**{one.name: getattr(options, one.name) for one in fields(Recipe)})
+    tree, rooting = _rooted(build(tips, recipe, options.jobs), options)
+    count = len(tips.labels)
+    matrix = tips.matrix if count <= MOST_TIPS_WITH_MATRIX or needs_matrix(count, recipe) else None
+    if matrix is None:
+        notes.append(
+            Note(
+                f"Above {MOST_TIPS_WITH_MATRIX:,} tips this method makes no matrix: "
+                "there is no distances.csv, and lengths are those between neurons"
+            )
+        )
+    if negative := int((tree.lengths < -1e-9 * np.nanmax(np.abs(tree.lengths))).sum()):
         notes.append(
             Note(f"{counted(negative, 'branch', 'branches')} of negative length, kept in tree.nwk and drawn as 0")
         )
-    if space:
-        support, more = measure_support(tree, space, options)
-        notes += more
-    own, scored = Side(name, [tree], matrix), []
+    support, more = measure_support(tree, evidence, recipe, options)
+    complete = matrix if matrix is not None and not np.isnan(matrix.largest) else None
+    own, scored = Side(name, [tree], complete), []
     for reference in references:
         replicates = support.trees[support.kinds[0]] if support else []
         agreement = measure_agreement(own, reference, HEADLINE_METRICS, options, replicates)
         baseline = _baseline(own, reference, geography, options) if geography else None
         scored.append(ReferenceResult(**vars(agreement), geography=baseline))
-    tree = labelled_with(tree, support.lower) if support else tree
     return InferResult(
-        name,
-        tree,
-        options.method,
-        rooting,
-        sample,
-        support,
-        scored,
-        best_map(matrix),
-        notes,
-        provenance(options),
-        matrix,
-        _thumbnails(collection, options),
+        source=name,
+        tree=labelled_with(tree, support.lower) if support else tree,
+        method=options.method,
+        rooting=rooting,
+        sample=evidence.sample,
+        dna=evidence.dna,
+        support=support,
+        references=scored,
+        map=None if complete is None else best_map(complete),
+        notes=notes + more,
+        provenance=provenance(options),
+        distances=matrix,
+        thumbnails=_thumbnails(collection, options),
     )

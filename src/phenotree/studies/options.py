@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, get_args, get_origin
 from phenotree.builders.table import BUILDERS
 from phenotree.comparison.table import METRICS
 from phenotree.core.errors import InputError
-from phenotree.distances.table import DISTANCES
+from phenotree.distances.table import DISTANCES, MODELS
 from phenotree.groups.table import CLASSIFIERS
 from phenotree.vision.table import DEFAULT_ENCODER, ENCODERS, PRESETS
 
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     PresetName = str
     Source = Any
 else:
-    MethodName, DistanceName = Literal[tuple(BUILDERS)], Literal[tuple(DISTANCES)]
+    MethodName, DistanceName = Literal[tuple(BUILDERS)], Literal[tuple(DISTANCES | MODELS)]
     MetricName, EncoderName = Literal[tuple(METRICS)], Literal[tuple(ENCODERS)]
     ModelName, PresetName = Literal[tuple(CLASSIFIERS)], Literal[tuple(PRESETS)]
     Source = str  # a path on the command line; in Python also a value such as a data frame
@@ -36,10 +36,15 @@ class CheckedOptions:
             if get_origin(field.type) is Sequence:
                 value = [] if value is None else list(value) if isinstance(value, list | tuple) else [value]
                 setattr(self, field.name, [os.fspath(one) if isinstance(one, os.PathLike) else one for one in value])
-            elif isinstance(value, int) and value < 0:
+            elif isinstance(value, int | float) and not value >= 0:
                 raise InputError(f"{flag} is {value}; give 0 or more.")
             for kind in (field.type, *kinds):
-                if get_origin(kind) is Literal and value is not None and value not in get_args(kind):
+                if (
+                    get_origin(kind) is Literal
+                    and str not in kinds
+                    and value is not None
+                    and value not in get_args(kind)
+                ):
                     raise InputError(f"{flag} cannot be {value!r}. Choose from: {', '.join(map(str, get_args(kind)))}.")
 
 
@@ -139,10 +144,24 @@ class ScoreOptions(RunOptions):
 class InferOptions(ScoreOptions, InputOptions):
     reference: Sequence[Source] = ()
     """A tree or distance matrix to score the result against. Repeatable."""
-    distance: DistanceName | None = None
-    """By default mahalanobis-root, or zscore where there is one row a group."""
+    distance: DistanceName | str | None = None
+    """By default mahalanobis-root, or zscore where there is one row a group; for DNA, tn93."""
     method: MethodName = "nj"
     """How the tree is built."""
+    refine: bool = False
+    """Polish the tree by balanced minimum evolution."""
+    gamma: float | None = None
+    """For DNA, the shape of gamma-distributed rates across sites."""
+    deletion: Literal["pairwise", "complete"] = "pairwise"
+    """For DNA, whether a site with a gap is skipped for each pair or for all."""
+    epochs: int | None = None
+    """The most epochs for each split of a neural builder."""
+    tolerance: float | None = None
+    """Stop training a split once its RMS error changes by no more than this share."""
+    ways: int = 2
+    """The most branches into which komphy may split a group."""
+    lengths: Literal["fitted", "neurons"] | None = None
+    """The branch lengths of komphy and sota. By default fitted, up to 5,000 tips."""
     outgroup: Sequence[str] = ()
     """The group or groups on which to root. By default the tree is rooted at its midpoint."""
     bootstrap: int | None = None
@@ -233,6 +252,58 @@ class SeparabilityOptions(InputOptions):
     """The k of knn."""
     priors: Literal["proportional", "equal"] = "proportional"
     """Whether lda and logistic favour the larger groups."""
+
+
+@dataclass(kw_only=True)
+class SimulateOptions(RunOptions):
+    tips: int = 32
+    """The number of tips."""
+    shape: Literal["birth-death", "uniform"] = "birth-death"
+    """How the tree is drawn."""
+    death: float = 0.5
+    """The death rate, for a birth rate of 1."""
+    height: float = 0.25
+    """From root to tip, in substitutions per site. Uniform trees have branches of 0.02 to 0.22 times this."""
+    clock: Literal["strict", "relaxed"] = "strict"
+    """A relaxed clock gives each branch its own log-normal rate."""
+    sites: int = 1000
+    """Sites of DNA; 0 for none."""
+    model: str = "k80"
+    """jc69, k80, f81, f84 or tn93."""
+    kappa: float = 4
+    """How much faster transitions are. Under tn93 those between C and T are twice as fast again."""
+    frequencies: str | None = None
+    """Of A,C,G,T, for f81, f84 and tn93. By default 0.3,0.2,0.15,0.35."""
+    gamma: float | None = None
+    """The shape of gamma-distributed rates across sites."""
+    traits: int = 20
+    """Continuous traits; 0 for none."""
+    specimens: int = 10
+    """Specimens of each tip."""
+    divergence: float = 2
+    """The variance that a trait gains from root to tip, over its variance within a tip."""
+    correlation: float = 0.5
+    """The correlation between traits."""
+    convergent: int = 0
+    """How many tips converge on one form."""
+    convergence: float = 0.8
+    """The share of the way that they go."""
+
+
+@dataclass(kw_only=True)
+class ExperimentOptions(RunOptions):
+    tips: Sequence[str] = ()
+    """Sizes of tree. By default 32,128."""
+    shape: Sequence[str] = ()
+    """Among birth-death, relaxed and uniform. By default all."""
+    method: Sequence[MethodName | str] = ()
+    """By default komphy, komphy-outgroup, sota, nj and bme."""
+    distance: str = "k80"
+    """The distance that all of them use."""
+    sites: int = 1000
+    """Sites in each alignment."""
+    replicates: int = 20
+    """Alignments for each shape and size."""
 
 
 def comma_separated(values: Sequence[str], whole: Sequence[str] = ()) -> list[str]:

@@ -4,31 +4,31 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from phenotree.builders.table import Recipe
 from phenotree.comparison.splits import LEAST_TIPS, SplitSet, split_trees
 from phenotree.comparison.support import by_node, felsenstein_support, transfer_support
 from phenotree.core.arrays import Bools, Floats
 from phenotree.core.notes import Note, note_on
 from phenotree.core.tree import Tree
-from phenotree.distances.space import Space
-from phenotree.groups.moments import freedom
-from phenotree.resampling.bootstrap import default_replicates, replicate_trees, specimen_replicates, trait_replicates
+from phenotree.resampling.bootstrap import default_replicates, replicate_trees
+from phenotree.studies.evidence import Evidence
 from phenotree.studies.options import InferOptions
 from phenotree.studies.result import NOT_IN_JSON
 
 THRESHOLD = 0.7
-LEAST_TRAITS = 4
 
 
 @dataclass(frozen=True)
 class Branch:
     tips: tuple[str, ...]
     """The smaller side of the branch."""
+    supported: bool
     specimens: float
     traits: float
+    sites: float
     """The share of each kind of replicate that holds the branch; NaN if that kind could not be drawn."""
     transfer: float
-    """The lower of the two transfer supports."""
-    supported: bool
+    """The lowest transfer support over the kinds."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,11 @@ class Support:
     by_node: dict[str, Floats] = field(metadata=NOT_IN_JSON)
     supported: Bools = field(metadata=NOT_IN_JSON)
     trees: dict[str, list[Tree]] = field(metadata=NOT_IN_JSON)
+
+    @property
+    def is_decisive(self) -> bool:
+        """Whether the kinds that were drawn are enough to call a branch supported."""
+        return self.kinds in (("specimens", "traits"), ("sites",))
 
     @property
     def lower(self) -> Floats:
@@ -56,33 +61,21 @@ def smaller_side(splits: SplitSet, split: int) -> tuple[str, ...]:
     return tuple(splits.labels[taxon] for taxon in side)
 
 
-def measure_support(tree: Tree, space: Space, options: InferOptions) -> tuple[Support | None, list[Note]]:
+def measure_support(
+    tree: Tree, evidence: Evidence, recipe: Recipe, options: InferOptions
+) -> tuple[Support | None, list[Note]]:
     count = default_replicates(tree.num_tips) if options.bootstrap is None else options.bootstrap
+    if not count and options.bootstrap is None and evidence.replicates:
+        return None, [Note("Support is not measured for a tree this large unless --bootstrap is given")]
     if not count or tree.num_tips < LEAST_TIPS:
         return None, []
-    points, kinds, notes = space.points, {}, []
-    if 2 * freedom(points) >= tree.num_tips:
-        kinds["specimens"] = specimen_replicates(space)
-        single = np.array(points.group_labels)[points.group_sizes == 1]
-        notes += note_on(
-            "Groups of one specimen, whose sampling error is unknown, so support near them is too high", single
-        )
-    else:
-        notes.append(
-            Note("Most groups are a single row, so specimens cannot be resampled and no branch is called supported")
-        )
-    if len(points.traits) >= LEAST_TRAITS:
-        kinds["traits"] = trait_replicates(space)
-    else:
-        notes.append(
-            Note(f"Fewer than {LEAST_TRAITS} traits are too few to resample, so no branch is called supported")
-        )
+    notes = list(evidence.support_notes)
     built = {
-        kind: replicate_trees(draw, kind, tree.num_tips, options.method, count, options.seed, options.jobs)
-        for kind, draw in kinds.items()
+        kind: replicate_trees(draw, kind, tree.num_tips, recipe, count, options.jobs)
+        for kind, draw in evidence.replicates.items()
     }
     notes += note_on(
-        "Replicates passed over because some pair of groups shared no trait in them",
+        "Replicates passed over because some distance in them is undefined",
         (f"{count - len(trees):,}" for trees in built.values() if len(trees) < count),
     )
     sets = {kind: split_trees([tree, *trees]) for kind, trees in built.items() if trees}
@@ -91,12 +84,12 @@ def measure_support(tree: Tree, space: Space, options: InferOptions) -> tuple[Su
     own = next(iter(sets.values()))
     shares = {kind: felsenstein_support(splits) for kind, splits in sets.items()}
     transfer = np.min([transfer_support(splits, options.jobs) for splits in sets.values()], axis=0)
-    specimens, traits = (shares.get(kind, np.full(len(transfer), np.nan)) for kind in ("specimens", "traits"))
-    supported = (specimens >= THRESHOLD) & (traits >= THRESHOLD)
-    branches = [
-        Branch(smaller_side(own, at), float(specimens[at]), float(traits[at]), float(transfer[at]), bool(supported[at]))
-        for at in range(len(transfer))
-    ]
+    specimens, traits, sites = (
+        shares.get(kind, np.full(len(transfer), np.nan)) for kind in ("specimens", "traits", "sites")
+    )
+    supported = ((specimens >= THRESHOLD) & (traits >= THRESHOLD)) | (sites >= THRESHOLD)
+    rows = np.column_stack([specimens, traits, sites, transfer]).tolist()
+    branches = [Branch(smaller_side(own, at), bool(supported[at]), *row) for at, row in enumerate(rows)]
     nodes = {kind: by_node(tree, own, values) for kind, values in shares.items()}
     branches.sort(key=lambda branch: (len(branch.tips), branch.tips))
     return Support(

@@ -12,11 +12,13 @@ from phenotree.comparison.metrics import score_pairs
 from phenotree.comparison.pairs import Pairs
 from phenotree.comparison.splits import LEAST_TIPS, split_trees
 from phenotree.comparison.table import HEADLINE_METRICS
+from phenotree.core.alignment import Alignment
 from phenotree.core.catalog import look_up
 from phenotree.core.errors import InputError
 from phenotree.core.labels import shared_labels
 from phenotree.core.matrix import DistanceMatrix
 from phenotree.core.notes import Note, note_on
+from phenotree.distances.dna import dna_distances
 from phenotree.distances.table import DISTANCES
 from phenotree.distances.traits import fit_space
 from phenotree.groups.moments import LEAST_FREEDOM, freedom
@@ -31,6 +33,7 @@ from phenotree.studies.options import SweepOptions, comma_separated
 from phenotree.studies.result import Provenance, provenance
 
 _METHODS = ("nj", "bionj", "bme", "upgma", "ward")
+_MODELS = ["raw", "jc69", "k80", "tn93"]
 _GIVEN = "as given"
 
 
@@ -72,6 +75,10 @@ def _matrices(
     if isinstance(given, DistanceMatrix):
         matrix, notes = Renamer(options.rename).matrix(given)
         return {(None, _GIVEN): matrix}, [], None, notes
+    if isinstance(given, Alignment):
+        models, renamer = comma_separated(options.distance) or _MODELS, Renamer(options.rename)
+        renamed = {model: renamer.matrix(dna_distances(given, model, jobs=options.jobs)) for model in models}
+        return {(None, model): matrix for model, (matrix, _) in renamed.items()}, [], None, renamed[models[0]][1]
     of_pictures = isinstance(given, Records) and isinstance(given.content, Pictures)
     usual = ("dinov2-small", "resnet50", *["dlib-face"] * options.faces)
     matrices, origins, variation, notes = {}, [], None, []

@@ -48,7 +48,7 @@ def decode(data: bytes, side: int | None = None) -> Image.Image:
     try:
         image: Image.Image = Image.open(io.BytesIO(data))
         if side:
-            shrink = 2 * side / max(image.size)
+            shrink = 3 * side / max(image.size)
             image.draft(None, (max(int(image.width * shrink), 1), max(int(image.height * shrink), 1)))
         ImageOps.exif_transpose(image, in_place=True)
         image.load()

@@ -31,6 +31,7 @@ def draw_heat_map(values: Floats, labels: Sequence[str], order: Ints, title: str
     """Show the rows and columns in this order; of a very large table, an even sample of them."""
     shown = order[:: -(-len(order) // _MOST_CELLS)]
     cells, labelled = values[np.ix_(shown, shown)], len(order) <= _MOST_LABELLED
+    cells = np.nan_to_num(cells, nan=np.nanmax(cells))  # a saturated pair is as far as any
     names = [shortened(labels[row]) for row in shown] if labelled else []
     cell = min(max(620 / len(shown), 11), 34) if labelled else 700 / len(shown)
     size, side = min(cell * 0.8, 12), cell * len(shown)

@@ -8,7 +8,7 @@ from phenotree.studies.check import CheckResult
 
 def page(result: CheckResult) -> Page:
     groups, sections = counted(len(result.group_sizes), "group"), []
-    finding = [f"{result.source} is a complete matrix of distances among {groups}."]
+    finding = [f"{result.source} gives a complete matrix of distances among {groups}."]
     if result.specimens:
         finding = [
             f"{result.source} has {counted(result.specimens, 'specimen')} in {groups}, "

@@ -4,8 +4,10 @@ import numpy as np
 
 from phenotree.builders.table import BUILDERS
 from phenotree.core.labels import find_labels
+from phenotree.core.matrix import DistanceMatrix
 from phenotree.core.notes import counted, listing
-from phenotree.distances.table import DISTANCES
+from phenotree.core.saving import Content
+from phenotree.distances.table import DISTANCES, MODELS
 from phenotree.distances.variates import Variates
 from phenotree.formats.matrices import matrix_as_csv
 from phenotree.report.figures.layout import tip_rows
@@ -14,18 +16,16 @@ from phenotree.report.figures.svg import PALETTE, Canvas
 from phenotree.report.figures.tree import draw_tree
 from phenotree.report.page import Block, Figure, Grid, Page, Section, percent
 from phenotree.report.pages import agreement, common
-from phenotree.studies.infer import InferResult, ReferenceResult, Sample
+from phenotree.studies.evidence import Sample
+from phenotree.studies.infer import InferResult, ReferenceResult
 from phenotree.studies.support import Support
 
 
 def _support_sentence(support: Support) -> str:
     total, level = (counted(len(support.branches), "inner branch", "inner branches"), f"{support.threshold:.0%}")
-    if len(support.kinds) == 2:
-        held = sum(branch.supported for branch in support.branches)
-        return (
-            f"Of its {total}, {held:,} hold: they recur in {level} or more of resamples, "
-            "both of the specimens and of the traits."
-        )
+    if support.is_decisive:
+        held, kinds = sum(branch.supported for branch in support.branches), " and of the ".join(support.kinds)
+        return f"Of its {total}, {held:,} hold: they recur in {level} or more of resamples of the {kinds}."
     [kind] = support.kinds
     recur = sum(getattr(branch, kind) >= support.threshold for branch in support.branches)
     return (
@@ -54,12 +54,14 @@ def _finding(result: InferResult) -> list[str]:
     if sample:
         opening = f"The tree joins {tips}, from {counted(len(sample.traits), 'trait')}"
         opening += f" of {counted(sample.specimens, 'specimen')}." if sample.specimens > result.tree.num_tips else "."
+    if result.dna:
+        opening = f"The tree joins {counted(result.tree.num_tips, 'sequence')} of {counted(result.dna.sites, 'site')}."
     sentences = ["These data are simulated: beetles from islands whose true tree is known."] * result.simulated
     sentences.append(opening + (f" {_support_sentence(result.support)}" if result.support else ""))
     for reference in result.references:
         sentences += [agreement.finding(reference, f"Against {reference.names[1]}"), *_geography_sentence(reference)]
     spread = f"{common.variation_sentence(sample.variation)} " if sample and sample.variation else ""
-    return [*sentences, spread + common.LIKENESS_IS_NOT_DESCENT]
+    return sentences if result.dna else [*sentences, spread + common.LIKENESS_IS_NOT_DESCENT]
 
 
 def _tree_section(result: InferResult) -> Section:
@@ -73,23 +75,16 @@ def _tree_section(result: InferResult) -> Section:
         )
     caption += (
         f" Numbers are the percentage of resamples of {' / '.join(support.kinds)} that hold the branch, shown from 50; "
-        "those of short branches stand at the left."
-        + " Thick blue branches are supported by both."
-        * (len(support.kinds) == 2)
+        "those of short branches stand at the left." + " Thick blue branches are supported." * support.is_decisive
     )
-    ranked = sorted(support.branches, key=lambda branch: -np.nanmin([branch.specimens, branch.traits]))
+    ranked = sorted(support.branches, key=lambda branch: -min(getattr(branch, kind) for kind in support.kinds))
+    columns = (*support.kinds, "transfer")
     rows = [
-        [
-            listing(one.tips, 10),
-            percent(one.specimens),
-            percent(one.traits),
-            percent(one.transfer),
-            "yes" if one.supported else "no",
-        ]
+        [listing(one.tips, 10), *(percent(getattr(one, kind)) for kind in columns), "yes" if one.supported else "no"]
         for one in ranked
     ]
     grid = Grid(
-        ["Groups on the smaller side", "Specimens", "Traits", "Transfer", "Supported"],
+        ["Tips on the smaller side", *map(str.capitalize, columns), "Supported"],
         rows,
         "The support of every branch",
         folded=True,
@@ -105,16 +100,14 @@ def _tree_section(result: InferResult) -> Section:
     )
 
 
-def _distance_section(result: InferResult) -> Section:
+def _distance_section(result: InferResult, matrix: DistanceMatrix) -> Section:
     def heat_map() -> Canvas:
         from phenotree.report.figures.heat import draw_heat_map
 
-        order = find_labels(result.tree.labels, result.distances.labels)[np.argsort(tip_rows(result.tree))]
-        return draw_heat_map(result.distances.values, result.distances.labels, order, "Distances")
+        order = find_labels(result.tree.labels, matrix.labels)[np.argsort(tip_rows(result.tree))]
+        return draw_heat_map(matrix.values, matrix.labels, order, "Distances")
 
-    blocks: list[Block] = [
-        Figure("distances", heat_map, "Distances between groups, in the order of the tree. Darker is nearer.")
-    ]
+    blocks: list[Block] = [Figure("distances", heat_map, "Distances, in the order of the tree. Darker is nearer.")]
     if drawn := result.map:
         caption = f"The same distances on a map, by {drawn.method} scaling. {common.map_quality(drawn)}"
         blocks.append(Figure("map", lambda: common.draw_map(drawn), caption))
@@ -163,14 +156,25 @@ def _methods(result: InferResult) -> str:
             distance += ", using the pooled within-group covariance"
             distance += f" with a shrinkage of {sample.shrinkage:.2g} (Chen et al. 2010)" if sample.shrinkage else ""
         sentences.append(f"{distance}.")
-    sentences.append(f"The tree was built by {BUILDERS[result.method].title} and rooted {result.rooting}.")
+    if dna := result.dna:
+        rates = f", gamma-distributed rates of shape {dna.gamma:g}" if dna.gamma else ""
+        sentences.append(
+            f"Sequences of {dna.sites:,} sites were compared by {MODELS[dna.model]}, "
+            f"with {dna.deletion} deletion of gaps and ambiguities{rates}."
+        )
+    refined = ", refined by balanced minimum evolution" * result.provenance.options["refine"]
+    sentences.append(f"The tree was built by {BUILDERS[result.method].title}{refined} and rooted {result.rooting}.")
     if support := result.support:
         whitened = "whitened " if sample and sample.shrinkage is not None else ""
-        kinds = {"specimens": "of specimens within groups", "traits": f"of the {whitened}traits"}
+        kinds = {
+            "specimens": "of specimens within groups",
+            "traits": f"of the {whitened}traits",
+            "sites": "of the sites",
+        }
         sentences.append(
             f"Support was measured by {support.replicates:,} bootstrap resamples "
             f"{' and as many '.join(kinds[kind] for kind in support.kinds)}"
-            + f"; a branch was called supported when both reached {support.threshold:.0%}" * (len(support.kinds) == 2)
+            + f"; a branch was called supported at {support.threshold:.0%} or more in each kind" * support.is_decisive
             + "."
         )
     if result.references:
@@ -180,7 +184,13 @@ def _methods(result: InferResult) -> str:
 
 
 def page(result: InferResult) -> Page:
-    sections = [_tree_section(result), _distance_section(result)]
+    sections, files = (
+        [_tree_section(result)],
+        dict[str, Content]({"tree.nwk": [f"{result.tree.to_newick()}\n".encode()]}),
+    )
+    if result.distances is not None:
+        sections.append(_distance_section(result, result.distances))
+        files["distances.csv"] = matrix_as_csv(result.distances)
     for count, reference in enumerate(result.references, 1):
         geography = reference.geography.metrics if reference.geography else None
         blocks = agreement.agreement_blocks(reference, f"tanglegram-{count}", geography)
@@ -193,5 +203,4 @@ def page(result: InferResult) -> Page:
     if result.sample:
         sections.append(_variation_section(result.sample))
     notes = [*result.notes, *(note for reference in result.references for note in reference.notes)]
-    files = {"tree.nwk": [f"{result.tree.to_newick()}\n".encode()], "distances.csv": matrix_as_csv(result.distances)}
-    return Page(f"The tree of {result.source}", _finding(result), sections, notes, _methods(result), dict(files))
+    return Page(f"The tree of {result.source}", _finding(result), sections, notes, _methods(result), files)

@@ -74,7 +74,7 @@ def page(result: SweepResult) -> Page:
     if result.origins:
         sections.append(Section("Variation within and between groups", common.variation_blocks(result.variation)))
     methods = (
-        f"Trees were built from {'; and from '.join(result.origins) or 'a distance matrix'}, "
+        f"Trees were built from {'; and from '.join(result.origins) or 'the distances'}, "
         f"cut to the tips shared with {listing(references)}, and compared "
         f"as unrooted. Each p-value is the share of {counted(result.permutations, 'permutation')} "
         "of the labels in which the best cell did as well "

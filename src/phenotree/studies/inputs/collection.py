@@ -8,6 +8,7 @@ import numpy as np
 
 from phenotree.audit.policy import Policy
 from phenotree.audit.run import audit
+from phenotree.core.alignment import Alignment
 from phenotree.core.arrays import Floats, Ints
 from phenotree.core.errors import InputError
 from phenotree.core.landmarks import Landmarks
@@ -180,8 +181,8 @@ def collect(
 def collect_settled(source: Any, options: InputOptions, purpose: str, also_reserved: Sequence[str] = ()) -> Collection:
     """Read and collect specimens for a command that cannot work on a matrix, stopping at any open question."""
     given, name = read_input(source, options), name_of(source, "The input")
-    if isinstance(given, DistanceMatrix):
-        raise InputError(f"{name} is a distance matrix, and this command needs traits. Give a table of them.")
+    if isinstance(given, DistanceMatrix | Alignment):
+        raise InputError(f"{name} holds distances or sequences, and this command needs traits. Give a table of them.")
     collection = collect(given, options, also_reserved, purpose)
     collection.require_settled(name)
     return collection

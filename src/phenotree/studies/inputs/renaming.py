@@ -72,7 +72,7 @@ class Renamer:
         new = dict(zip(distinct, renamed, strict=True))
         return [new[label] for label in labels]
 
-    def _tips(self, labels: tuple[str, ...]) -> tuple[list[int], tuple[str, ...], list[Note]]:
+    def tips(self, labels: tuple[str, ...]) -> tuple[list[int], tuple[str, ...], list[Note]]:
         """Of tips that come to share a name, keep the first in sorted order."""
         renamed, first = self.labels(labels), dict[str, int]()
         for tip in label_order(labels).tolist():
@@ -88,12 +88,12 @@ class Renamer:
     def trees(self, trees: list[Tree]) -> tuple[list[Tree], list[Note]]:
         if not self._rules:
             return trees, []
-        tips = {labels: self._tips(labels) for labels in {tree.labels for tree in trees}}
+        tips = {labels: self.tips(labels) for labels in {tree.labels for tree in trees}}
         renamed = [keep_tips(tree, np.array(tips[tree.labels][0]), tips[tree.labels][1]) for tree in trees]
         return renamed, tips[trees[0].labels][2]
 
     def matrix(self, matrix: DistanceMatrix) -> tuple[DistanceMatrix, list[Note]]:
         if not self._rules:
             return matrix, []
-        kept, labels, notes = self._tips(matrix.labels)
+        kept, labels, notes = self.tips(matrix.labels)
         return DistanceMatrix.trusted(matrix.take(np.array(kept)).values, labels, matrix.squared), notes

@@ -7,15 +7,17 @@ from typing import Any
 
 import numpy as np
 
+from phenotree.core.alignment import Alignment
 from phenotree.core.errors import InputError
 from phenotree.core.landmarks import Landmarks
 from phenotree.core.matrix import DistanceMatrix
 from phenotree.core.notes import Note
 from phenotree.core.specimens import Specimens
 from phenotree.core.tree import Tree
+from phenotree.formats.alignments import alignment_in
 from phenotree.formats.table import Column, Table, from_frame
 from phenotree.formats.text import Document, file_kind, read_document
-from phenotree.formats.trees import holds_trees, trees_in
+from phenotree.formats.trees import has_tree_block, holds_trees, trees_in
 from phenotree.studies.options import InputOptions
 
 
@@ -96,11 +98,13 @@ def _folder_records(folder: Path) -> Records:
     return _records_of(str(folder), columns, Pictures(folder, paths), notes)
 
 
-def _document_input(document: Document, options: InputOptions) -> Records | DistanceMatrix:
+def _document_input(document: Document, options: InputOptions) -> Records | DistanceMatrix | Alignment:
     from phenotree.formats.csv_table import read_table
     from phenotree.formats.landmarks import landmarks_in
     from phenotree.formats.matrices import matrix_in
 
+    if (alignment := alignment_in(document)) is not None:
+        return alignment
     if landmarks := landmarks_in(document):
         return _landmark_records(landmarks, document.name, [])
     if holds_trees(document):
@@ -109,8 +113,8 @@ def _document_input(document: Document, options: InputOptions) -> Records | Dist
     return matrix if matrix is not None else _table_records(*read_table(document, options.decimal), options)
 
 
-def read_input(source: Any, options: InputOptions) -> Records | Specimens | DistanceMatrix:
-    if isinstance(source, Specimens | DistanceMatrix):
+def read_input(source: Any, options: InputOptions) -> Records | Specimens | DistanceMatrix | Alignment:
+    if isinstance(source, Specimens | DistanceMatrix | Alignment):
         return source
     if isinstance(source, Landmarks):
         return _landmark_records(source, "The landmarks", [])
@@ -136,8 +140,13 @@ def read_side_table(source: Any, decimal: str | None = None) -> Table:
 
 
 def read_trees_or_matrix(source: Any, jobs: int | None) -> list[Tree] | DistanceMatrix:
+    """An alignment gives its TN93 distances. A NEXUS file with both trees and sequences gives its trees."""
     if isinstance(source, DistanceMatrix):
         return source
+    if isinstance(source, Alignment):
+        from phenotree.distances.dna import dna_distances
+
+        return dna_distances(source, jobs=jobs)
     if isinstance(source, Tree) or is_newick(source):
         return [source if isinstance(source, Tree) else Tree.from_newick(source)]
     if isinstance(source, list | tuple) and source:
@@ -149,6 +158,8 @@ def read_trees_or_matrix(source: Any, jobs: int | None) -> list[Tree] | Distance
     if not is_path(source):
         raise InputError("Give a tree or a distance matrix, or the path of one.")
     document = None if file_kind(source) == ".npy" else read_document(source)
+    if document and not has_tree_block(document) and (alignment := alignment_in(document)) is not None:
+        return read_trees_or_matrix(alignment, jobs)
     if document and holds_trees(document):
         return trees_in(document)
     from phenotree.formats.matrices import matrix_in, read_distances
@@ -156,6 +167,6 @@ def read_trees_or_matrix(source: Any, jobs: int | None) -> list[Tree] | Distance
     matrix = matrix_in(document, jobs) if document else read_distances(source)
     if matrix is None:
         raise InputError(
-            f"{source} holds neither a tree nor a distance matrix. Give Newick, NEXUS or a labelled matrix."
+            f"{source} holds no tree, alignment or distance matrix. Give Newick, NEXUS, FASTA or a labelled matrix."
         )
     return matrix

@@ -1,0 +1,142 @@
+"""Distances between aligned sequences, counted 64 sites at a time."""
+
+from typing import Any
+
+import numpy as np
+from numba import int64
+from numba.extending import intrinsic
+
+from phenotree.core import executor
+from phenotree.core.alignment import Alignment
+from phenotree.core.arrays import Bytes, Floats, Ints
+from phenotree.core.catalog import look_up
+from phenotree.core.errors import InputError
+from phenotree.core.kernel import kernel
+from phenotree.core.matrix import DistanceMatrix
+from phenotree.core.memory import require_memory
+from phenotree.distances.substitution import LOGDET, PARALIN, Model, from_shares, from_tables, make_model
+
+_KNOWN, _PYRIMIDINE, _SECOND = 1, 2, 4
+_CODES = np.zeros(256, np.uint8)
+_CODES[list(b"AGCT")] = _KNOWN, _KNOWN | _SECOND, _KNOWN | _PYRIMIDINE, _KNOWN | _PYRIMIDINE | _SECOND
+_BLOCK = 128
+
+
+def _define_ones(typing: Any, word: Any) -> Any:
+    return int64(int64), lambda context, builder, signature, values: builder.ctpop(values[0])
+
+
+_ones = intrinsic(_define_ones)
+
+
+@kernel
+def _pack(codes: Bytes, sites: Ints, planes: Ints) -> None:
+    """Set a bit for each of these sites in the three planes, which are words by sequences."""
+    for place in range(len(sites)):
+        column, bit = codes[sites[place]], place % 64
+        known, pyrimidine, second = planes[0, place // 64], planes[1, place // 64], planes[2, place // 64]
+        for row in range(len(column)):
+            code = np.int64(column[row])
+            known[row] |= (code & 1) << bit
+            pyrimidine[row] |= (code >> 1 & 1) << bit
+            second[row] |= (code >> 2) << bit
+
+
+@kernel
+def _fill(planes: Ints, model: Model, start: int, stop: int, counts: Ints, out: Floats) -> None:
+    """Fill the distances from the sequences ``start`` to ``stop`` to all later ones."""
+    sites, purines, pyrimidines, transversions = counts[0], counts[1], counts[2], counts[3]
+    for i in range(start + 1, len(out)):
+        width = min(i, stop) - start
+        for j in range(width):
+            sites[j] = purines[j] = pyrimidines[j] = transversions[j] = 0
+        for word in range(planes.shape[1]):
+            known, pyrimidine, second = planes[0, word, start:], planes[1, word, start:], planes[2, word, start:]
+            our_known, our_pyrimidine, our_second = planes[0, word, i], planes[1, word, i], planes[2, word, i]
+            for j in range(width):
+                both = our_known & known[j]
+                across = (our_pyrimidine ^ pyrimidine[j]) & both
+                within = (our_second ^ second[j]) & both & ~across
+                sites[j] += _ones(both)
+                transversions[j] += _ones(across)
+                purines[j] += _ones(within & ~our_pyrimidine)
+                pyrimidines[j] += _ones(within & our_pyrimidine)
+        for j in range(width):
+            share = 1 / sites[j]
+            distance = from_shares(model, purines[j] * share, pyrimidines[j] * share, transversions[j] * share)
+            out[i, start + j] = out[start + j, i] = distance if sites[j] else np.nan
+
+
+def _from_base_tables(codes: Bytes, model: Model, out: Floats) -> None:
+    for rows in executor.blocks(len(out), 1_000_000 // len(out)):
+        counts = np.zeros((len(rows) * 4, rows.stop * 4))
+        for sites in executor.blocks(len(codes), 2_000_000 // len(out)):
+            bases = (
+                (codes[sites.start : sites.stop, : rows.stop, None] == _CODES[list(b"ACGT")])
+                .reshape(len(sites), -1)
+                .astype(np.float32)
+            )
+            counts += bases[:, 4 * rows.start :].T @ bases
+        tables = counts.reshape(len(rows), 4, rows.stop, 4).transpose(0, 2, 1, 3)
+        out[rows.start : rows.stop, : rows.stop] = np.tril(from_tables(model, tables), rows.start - 1)
+    out += out.T
+
+
+class Sequences:
+    """An alignment made ready for one model, so that any choice of its sites is quick to measure."""
+
+    def __init__(self, alignment: Alignment, model: str, deletion: str, gamma: float | None) -> None:
+        self.labels, self.model = alignment.labels, make_model(alignment, model, gamma)
+        codes = _CODES[alignment.sites.T]
+        complete = look_up({"pairwise": False, "complete": True}, deletion, "deletion")
+        self.codes = np.ascontiguousarray(codes[codes.all(axis=1)] if complete else codes)
+        """Sites by sequences; 0 where the base is not known."""
+        if not len(self.codes):
+            raise InputError("No site is known in every sequence. Use --deletion pairwise.")
+
+    def distances(self, sites: Ints | None = None, jobs: int | None = 1) -> DistanceMatrix:
+        count, sites = len(self.labels), np.arange(len(self.codes)) if sites is None else sites
+        require_memory(8 * count**2, f"Distances among {count:,} sequences", "Use --method komphy")
+        values = np.zeros((count, count))
+        if self.model.kind in (LOGDET, PARALIN):
+            _from_base_tables(self.codes[sites], self.model, values)
+        else:
+            planes = np.zeros((3, -(-len(sites) // 64), count), np.int64)
+            _pack(self.codes, sites, planes)
+
+            def fill(block: range) -> None:
+                _fill(planes, self.model, block.start, block.stop, np.empty((4, _BLOCK), np.int64), values)
+
+            executor.run(fill, executor.blocks(count, _BLOCK), jobs)
+        return DistanceMatrix.trusted(values, self.labels)
+
+    def corners(self, sites: Ints | None = None) -> np.ndarray[Any, np.dtype[np.int8]]:
+        """Return sequences by three axes by sites: each base as a corner of a tetrahedron, an unknown one as 0."""
+        codes = np.ascontiguousarray((self.codes if sites is None else self.codes[sites]).T)
+        # By code, from A = (1, 1, 1), C = (1, -1, -1), G = (-1, 1, -1) and T = (-1, -1, 1).
+        axes = np.array([[0, 1, 0, 1, 0, -1, 0, -1], [0, 1, 0, -1, 0, 1, 0, -1], [0, 1, 0, -1, 0, -1, 0, 1]], np.int8)
+        corners = np.empty((len(codes), 3, codes.shape[1]), np.int8)
+        for axis, signs in enumerate(axes):
+            corners[:, axis] = signs[codes]
+        return corners
+
+
+def dna_distances(
+    alignment: Alignment,
+    model: str = "TN93",
+    deletion: str = "pairwise",
+    gamma: float | None = None,
+    *,
+    jobs: int | None = None,
+) -> DistanceMatrix:
+    """Return substitutions per site between all pairs of sequences, as ape's ``dist.dna`` defines them.
+
+    Args:
+        model: ``raw``, ``JC69``, ``K80``, ``F81``, ``F84``, ``TN93``, ``logdet`` or ``paralin``.
+        deletion: Gaps and ambiguity codes are missing. ``pairwise`` skips them pair by pair;
+            ``complete`` skips every site that has any.
+        gamma: The shape of gamma-distributed rates across sites.
+
+    A pair that is saturated, or that shares no site, is NaN.
+    """
+    return Sequences(alignment, model, deletion, gamma).distances(jobs=jobs)
