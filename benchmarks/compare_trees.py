@@ -9,6 +9,7 @@ from timing import best_time, header, row  # isort: skip
 import numpy as np
 
 import phenotree as pt
+from phenotree.core.reshape import from_links
 from phenotree.simulation.trees import yule_tree
 
 
@@ -18,8 +19,6 @@ def random_trees(count, tips, rng):
 
 def interchanged(tree, moves, rng):
     """Swap a random node with its uncle, this many times."""
-    from phenotree.core.reshape import from_links
-
     parent = tree.parent.copy()
     for node in rng.permutation(tree.num_nodes - 1):
         grandparent = parent[parent[node]]

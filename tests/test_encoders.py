@@ -14,7 +14,7 @@ from torch.nn import functional
 import phenotree as pt
 from phenotree.vision import faces
 from phenotree.vision.graph import Graph
-from phenotree.vision.network import Network
+from phenotree.vision.network import own_network
 from phenotree.vision.pictures import fit_square
 from phenotree.vision.table import ENCODERS, PRESETS
 from phenotree.vision.weights import from_hub
@@ -160,9 +160,7 @@ def test_the_vggface_presets_on_random_weights(tmp_path, name, mean):
 
 
 def test_a_keras_port_gets_blue_first(tmp_path):
-    from phenotree.vision.network import own_network
-
-    network: Network = own_network(
+    network = own_network(
         pooling_network(tmp_path / "k.onnx", channels_last=True), PRESETS["vggface-vgg16"], None, None, "cpu"
     )
     vector = network.encode(np.full((32, 32, 3), (200, 100, 0), np.uint8))

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pillow_heif
 import pytest
-from helpers import said
+from helpers import measurements, random_tree, said
 from pictures import collection, pooling_network, shape
 from PIL import Image
 from skimage import data as samples
@@ -214,8 +214,6 @@ def test_a_sweep_equals_its_single_runs(cli, stars, encoder, write, tmp_path):
 
 
 def test_the_best_cell_of_noise_is_seldom_significant():
-    from helpers import measurements, random_tree
-
     plain, adjusted = [], []
     for seed in range(30):
         table, shape_only = measurements(groups=10, size=4, seed=seed), random_tree(10, np.random.default_rng(seed))

@@ -6,6 +6,7 @@ import pytest
 from helpers import distance, oracle, said
 
 import phenotree as pt
+from phenotree.distances.geography import great_circle
 from phenotree.distances.maps import classical_map
 from phenotree.groups.classifiers import Problem, lda
 
@@ -79,8 +80,6 @@ def test_howells_variance_shares(howells):
 
 
 def test_howells_against_genetics(howells, genes, data):
-    from phenotree.distances.geography import great_circle
-
     places = pd.read_csv(data / "howells/populations.csv")
     squares = howells(**PLAIN).distances
     matrices = {

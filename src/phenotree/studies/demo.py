@@ -13,7 +13,7 @@ from phenotree.studies.infer import InferResult, infer
 from phenotree.studies.options import InferOptions, RunOptions
 
 _ISLANDS = "Alder Birch Cedar Elm Fir Hazel Juniper Larch Maple Oak Rowan Willow"
-_TRAITS, _SEX_EFFECT = 40, 0.8
+_TRAITS, _SEX_EFFECT = 80, 0.8
 
 
 def simulated_study(seed: int) -> tuple[Specimens, Tree]:
@@ -21,7 +21,7 @@ def simulated_study(seed: int) -> tuple[Specimens, Tree]:
     rng = generator(seed, "demo")
     truth = yule_tree([f"{name} Island" for name in _ISLANDS.split()], rng)
     sizes, mixing = rng.integers(15, 40, truth.num_tips).tolist(), trait_mixing(_TRAITS, 0.5, rng)
-    beetles = sample_specimens(truth.labels, brownian_tips(truth, _TRAITS, rng), sizes, mixing, rng)
+    beetles = sample_specimens(truth.labels, 1.5 * brownian_tips(truth, _TRAITS, rng), sizes, mixing, rng)
     male = (rng.random(len(beetles)) < rng.uniform(0.2, 0.8, truth.num_tips)[beetles.group_index]).astype(float)
     values = beetles.values + _SEX_EFFECT * np.outer(male, np.linalg.norm(mixing, axis=0))
     return Specimens(values, beetles.groups, beetles.traits, covariates={"sex": male}), truth
