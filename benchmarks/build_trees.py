@@ -24,7 +24,7 @@ def distances(kind, tips, seed=0):
 
 def timed(values, method):
     labels = [f"t{tip}" for tip in range(len(values))]
-    return best_time(lambda: pt.build_tree(pt.DistanceMatrix(values, labels), method))
+    return best_time(lambda: pt.build_tree(pt.DistanceMatrix(values, labels), method), 6)
 
 
 def beside_anjl(kind, tips):
@@ -32,7 +32,7 @@ def beside_anjl(kind, tips):
 
     values = distances(kind, tips)
     single = values.astype(np.float32)
-    theirs, _ = best_time(lambda: anjl.dynamic_nj(single))
+    theirs, _ = best_time(lambda: anjl.dynamic_nj(single), 6)
     ours, _ = timed(values, "nj")
     row(kind, tips, theirs, ours, theirs / ours)
 

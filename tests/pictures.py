@@ -33,11 +33,13 @@ def collection(folder, groups=5, size=4, seed=0):
     return folder
 
 
-def pooling_network(path, side=32, channels_last=False):
-    """A network whose output is the mean of each colour in each of 4 x 4 blocks."""
+def pooling_network(path, side=32, channels_last=False, blocks=4):
+    """A network whose output is the mean of each colour in each block of a grid."""
     g = Graph()
     planes = g("Transpose", "pixels", perm=[0, 3, 1, 2]) if channels_last else "pixels"
-    model = g.model(side, g("Flatten", g("AveragePool", planes, kernel_shape=[side // 4] * 2, strides=[side // 4] * 2)))
+    model = g.model(
+        side, g("Flatten", g("AveragePool", planes, kernel_shape=[side // blocks] * 2, strides=[side // blocks] * 2))
+    )
     if channels_last:
         for dimension, size in zip(model.graph.input[0].type.tensor_type.shape.dim, (1, side, side, 3), strict=True):
             dimension.dim_value = size

@@ -42,7 +42,7 @@ def test_numbers_depend_on_the_seed_and_on_nothing_else():
         return (
             result.tree.to_newick(),
             result.distances.values.tolist(),
-            result.support.branches,
+            repr(result.support.branches),
             result.references[0].scores,
         )
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from phenotree.version import __version__ as __version__
 
 _NAMES_BY_MODULE = {
-    "api": "check compare demo embed experiment fetch infer key separability simulate sweep",
+    "api": "check compare demo embed evaluate_resemblance experiment fetch infer key separability simulate sweep",
     "builders.build": "build_tree",
     "comparison.conflict": "conflicting_tips",
     "comparison.consensus": "consensus_tree",

@@ -19,6 +19,7 @@ from phenotree.studies.options import (
     InputOptions,
     KeyOptions,
     PictureOptions,
+    ResemblanceOptions,
     RunOptions,
     SeparabilityOptions,
     SimulateOptions,
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
     from phenotree.studies.fetch import FetchResult
     from phenotree.studies.infer import InferResult
     from phenotree.studies.key import KeyResult
+    from phenotree.studies.resemblance import ResemblanceResult
     from phenotree.studies.separability import SeparabilityResult
     from phenotree.studies.simulate import SimulateResult
     from phenotree.studies.sweep import SweepResult
@@ -161,4 +163,13 @@ def simulate(*, out: Out = None, **options: Any) -> "SimulateResult":
 def experiment(*, out: Out = None, **options: Any) -> "ExperimentResult":
     """Measure the accuracy, time and balance of builders on simulated DNA, by tree shape and size."""
     result: ExperimentResult = run_study("experiment", (), _options(ExperimentOptions, options), out)
+    return result
+
+
+def evaluate_resemblance(source: Any, *, out: Out = None, **options: Any) -> "ResemblanceResult":
+    """Study how offspring resemble their parents, in a table of families or a KinFaceW folder.
+
+    The result holds statistics of the study, and no score for any pair: it is not a test of parentage.
+    """
+    result: ResemblanceResult = run_study("resemblance", (source,), _options(ResemblanceOptions, options), out)
     return result

@@ -13,12 +13,12 @@ _KEPT_PER_STAGE = 0.55
 _ONE_STAGE_BELOW = 300
 
 
-def _make_stage(start: Floats, layers: int, node: Ints, rank: Ints, joins: int) -> Stage:
+def _make_stage(start: Floats, layers: int, node: Ints, rank: Ints, joins: int, room: Floats) -> Stage:
     slots = len(node)
     rows = min(joins, slots // 2 + 1)
     return Stage(
         start=read_only(start),
-        fresh=np.empty((layers, rows, slots)),
+        fresh=room[: layers * rows * slots].reshape(layers, rows, slots),
         node=node,
         rank=rank,
         row=np.full(slots, -1),
@@ -34,14 +34,15 @@ def _make_stage(start: Floats, layers: int, node: Ints, rank: Ints, joins: int) 
 
 def _join(matrix: DistanceMatrix, layers: int) -> Tree:
     tips = len(matrix)
-    require_memory(layers * 0.75 * matrix.values.nbytes, f"Joining {tips:,} tips")
+    require_memory(layers * 0.85 * matrix.values.nbytes, f"Joining {tips:,} tips")
     parent, length = np.full(2 * tips - 2, -1, np.int32), np.full(2 * tips - 2, np.nan)
     start, largest = matrix.values[None], matrix.largest
     node, rank = np.arange(tips), np.argsort(label_order(matrix.labels))
+    room = np.empty(layers * tips * (tips // 2 + 1))  # serves every stage, since new memory is slow to touch
     while len(node) > 3:
         left = 3 if len(node) < _ONE_STAGE_BELOW else int(len(node) * _KEPT_PER_STAGE)
         made = np.empty(len(node) - left, np.int64)
-        stage = _make_stage(start, layers, node, rank, len(made))
+        stage = _make_stage(start, layers, node, rank, len(made), room)
         join_until(stage, left, largest or 1.0, made, parent, length)
         kept = np.flatnonzero(node >= 0)
         start, node, rank = np.empty((layers, left, left)), node[kept], rank[kept]

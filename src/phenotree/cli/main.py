@@ -18,6 +18,7 @@ from phenotree.studies.options import (
     KeyOptions,
     MethodName,
     PictureOptions,
+    ResemblanceOptions,
     RunOptions,
     SeparabilityOptions,
     SimulateOptions,
@@ -217,6 +218,22 @@ def experiment(
 ) -> None:
     """Measure the accuracy, time and balance of tree builders on simulated DNA."""
     _run("experiment", (), options or ExperimentOptions(), out, json)
+
+
+resemblance = app.command(App(name="resemblance", help="Study how offspring resemble their parents.", sort_key=5.5))
+
+
+@resemblance.command
+def evaluate(
+    folder: Annotated[Path, Parameter(help="A KinFaceW folder, or a table of family, role, sex and image.")],
+    /,
+    *,
+    out: MaybeOut = None,
+    json: Json = False,
+    options: Annotated[ResemblanceOptions | None, Flat] = None,
+) -> None:
+    """Measure resemblance in a labelled study of families, beside honest baselines."""
+    _run("resemblance", (folder,), options or ResemblanceOptions(), out, json)
 
 
 def main(arguments: list[str] | None = None) -> int:

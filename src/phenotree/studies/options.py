@@ -10,6 +10,7 @@ from phenotree.comparison.table import METRICS
 from phenotree.core.errors import InputError
 from phenotree.distances.table import DISTANCES, MODELS
 from phenotree.groups.table import CLASSIFIERS
+from phenotree.resemblance.table import KIN_METHODS
 from phenotree.vision.table import DEFAULT_ENCODER, ENCODERS, PRESETS
 
 if TYPE_CHECKING:
@@ -19,11 +20,13 @@ if TYPE_CHECKING:
     EncoderName = str
     ModelName = str
     PresetName = str
+    KinMethodName = str
     Source = Any
 else:
     MethodName, DistanceName = Literal[tuple(BUILDERS)], Literal[tuple(DISTANCES | MODELS)]
     MetricName, EncoderName = Literal[tuple(METRICS)], Literal[tuple(ENCODERS)]
     ModelName, PresetName = Literal[tuple(CLASSIFIERS)], Literal[tuple(PRESETS)]
+    KinMethodName = Literal[tuple(KIN_METHODS)]
     Source = str  # a path on the command line; in Python also a value such as a data frame
 
 
@@ -304,6 +307,20 @@ class ExperimentOptions(RunOptions):
     """Sites in each alignment."""
     replicates: int = 20
     """Alignments for each shape and size."""
+
+
+@dataclass(kw_only=True)
+class ResemblanceOptions(PictureOptions):
+    method: KinMethodName = "fused"
+    """How pairs are scored. The last three are the paper's, and need the extra 'train'."""
+    aligned: bool = False
+    """Take the pictures as they are. By default large ones that show faces are aligned."""
+    weights: Source | None = None
+    """A square grid of weights for the regions of the face. By default they are estimated."""
+    folds: int = 5
+    """Folds, for a table of families."""
+    epochs: int = 20
+    """Epochs of the gated autoencoder."""
 
 
 def comma_separated(values: Sequence[str], whole: Sequence[str] = ()) -> list[str]:

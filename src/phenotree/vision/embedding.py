@@ -13,7 +13,7 @@ from phenotree.core.progress import tracked
 from phenotree.vision import cache
 from phenotree.vision.duplicates import SKETCH_BYTES, sketch
 from phenotree.vision.network import Network
-from phenotree.vision.pictures import UnusablePicture, decode, fit_square
+from phenotree.vision.pictures import UnusablePicture, decode, fit_square, without_light
 
 GREY_SIDE = 100
 _PREPROCESSING_VERSION = 1
@@ -31,6 +31,7 @@ class Embedder:
     """None gives grey pixels, on which a network can be trained."""
     faces: bool = False
     views: int = 1
+    without_light: bool = False
 
     def _record(self, data: bytes) -> bytes:
         side = self.network.preprocessing.side if self.network else GREY_SIDE
@@ -40,6 +41,8 @@ class Embedder:
             from phenotree.vision.faces import main_face
 
             pixels = main_face(image, side)
+        if self.without_light:
+            pixels = without_light(pixels)
         if self.network:
             vector = np.mean([self.network.encode(view) for view in views_of(pixels, self.views)], axis=0)
         else:
@@ -54,7 +57,10 @@ class Embedder:
             data = path.read_bytes()
         except OSError as error:
             return _UNUSABLE + str(error.strerror).lower().encode()
-        recipe = f"{self.network and self.network.recipe} {self.faces} {self.views} {_PREPROCESSING_VERSION}"
+        recipe = (
+            f"{self.network and self.network.recipe} {self.faces} {self.views} "
+            f"{self.without_light} {_PREPROCESSING_VERSION}"
+        )
         key = hashlib.sha256(recipe.encode() + hashlib.sha256(data).digest()).hexdigest()
         if not (record := cache.recall("vectors", key)):
             try:

@@ -65,6 +65,18 @@ def decode(data: bytes, side: int | None = None) -> Image.Image:
         raise UnusablePicture("damaged or cut short") from None
 
 
+def without_light(pixels: Bytes) -> Bytes:
+    """Return the picture in grey, with its tint, brightness, contrast and any even slope of light taken out."""
+    channels = pixels.astype(np.float32)
+    channels -= channels.mean(axis=(0, 1))
+    grey = (channels / np.maximum(channels.std(axis=(0, 1)), 1e-3)).mean(axis=2)
+    ramp = np.linspace(-1, 1, len(grey))
+    down, across = (ramp * (grey.mean(axis=axis) @ ramp) / (ramp @ ramp) for axis in (1, 0))
+    grey = grey - down[:, None] - across
+    levels = (128 + 50 * grey / max(float(grey.std()), 1e-3)).clip(0, 255).astype(np.uint8)
+    return np.repeat(levels[..., None], 3, axis=2)
+
+
 def fit_square(image: Image.Image, side: int) -> Bytes:
     """Scale to fit, and pad with the colour of the border, so that nothing is cropped or stretched."""
     width, height = (max(round(length * side / max(image.size)), 1) for length in image.size)

@@ -45,6 +45,14 @@ def _sex_word(cell: str) -> str:
     return spelt_out[0] if len(spelt_out) == 1 else cell.casefold().strip("?.() ")
 
 
+def is_male(cell: str) -> bool:
+    return _sex_word(cell) in _MALE
+
+
+def is_female(cell: str) -> bool:
+    return _sex_word(cell) in _FEMALE
+
+
 def sex_codes(table: Table, column: Column) -> tuple[Floats, list[Note]]:
     """Return 0 and 1 for the two sexes and NaN for unknown. A guess, such as 'male?', counts as that sex."""
     cells = column.cells()

@@ -1,0 +1,1 @@
+"""Whether, how and where offspring resemble their parents, as statistics of a labelled study."""
