@@ -84,15 +84,14 @@ def build(tips: Tips, recipe: Recipe, jobs: int | None = 1) -> Tree:
         tips.matrix.require_complete()
     if count == 2 and with_matrix and (builder.divides or not builder.rooted):
         return Tree(tips.labels, [2, 2, -1], [tips.matrix.values[0, 1] / 2] * 2 + [np.nan])
-    tree: Tree
     if builder.takes == "vectors":
-        tree = builder.load()(tips.labels, tips.make_vectors(), recipe, jobs)
+        tree: Tree = builder.load()(tips.labels, tips.make_vectors(), recipe, jobs)
     else:
         tree = builder.load()(tips.matrix, *(recipe, jobs) * builder.divides)
     if count > 2 and (recipe.refine or (builder.divides and with_matrix)):
         from phenotree.builders.evolution import fit_lengths, refine
 
-        return refine(tree, tips.matrix) if recipe.refine else fit_lengths(tree, tips.matrix)
+        tree = refine(tree, tips.matrix) if recipe.refine else fit_lengths(tree, tips.matrix)
     return tree
 
 
