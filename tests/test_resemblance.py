@@ -8,6 +8,7 @@ from PIL import Image
 from skimage.color import rgb2lab
 
 import phenotree as pt
+from phenotree.resemblance import statistics
 from phenotree.resemblance.baselines import mean_colour
 from phenotree.resemblance.table import KIN_METHODS
 from phenotree.studies.inputs.families import make_pairs, read_families
@@ -71,6 +72,19 @@ def test_shared_light_fools_colour_but_not_the_default(folder, tmp_path):
     assert result.colour_baseline > 0.9
     assert result.accuracy == pytest.approx(0.5, abs=0.07)
     assert "shared lighting can pass for kinship" in (tmp_path / "report.html").read_text()
+
+
+def test_the_permutation_tests_hold_their_level():
+    pairs, _ = make_pairs(read_families(family_table(40)), [True] * 200, 5, 0)
+    rng, false_alarms = np.random.default_rng(0), []
+    for _ in range(300):
+        placed = statistics.placements(rng.normal(size=(len(pairs), 3)), pairs)
+        tests = (
+            statistics.sign_tests(placed - 0.5, pairs.family, 0),
+            [statistics.father_against_mother(placed, pairs, "son", 0)],
+        )
+        false_alarms.append([min(test.p_value for test in kind) <= 0.05 for kind in tests])
+    assert np.mean(false_alarms, axis=0) == pytest.approx([0.05, 0.05], abs=0.04)
 
 
 def test_mean_colour_is_cielab():

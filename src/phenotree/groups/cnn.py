@@ -12,7 +12,7 @@ from phenotree.groups.classifiers import Problem
 
 _WIDTHS = (16, 32, 64, 64, 128)
 _BATCH, _LEARNED_LOSS, _LEAST_STEPS = 32, 0.05, 100
-_ASCENT_STEPS = 30
+_ASCENT_STEPS = 40
 
 _seeding = threading.Lock()
 
@@ -76,8 +76,8 @@ def _optimised_towards_each_class(network: nn.Module, mean: Tensor, classes: int
     for _ in range(_ASCENT_STEPS):
         scores = network(pictures.requires_grad_())
         [slope] = torch.autograd.grad((scores.diagonal() - scores.mean(dim=1)).sum(), pictures)
-        slope = nn.functional.avg_pool2d(slope, 5, 1, 2)
-        pictures = (pictures.detach() + 0.01 * slope / (slope.std(dim=(2, 3), keepdim=True) + 1e-12)).clamp(0, 1)
+        slope = nn.functional.avg_pool2d(nn.functional.avg_pool2d(slope, 7, 1, 3), 7, 1, 3)
+        pictures = (pictures.detach() + 0.025 * slope / (slope.std(dim=(2, 3), keepdim=True) + 1e-12)).clamp(0, 1)
     return pictures.flatten(1).numpy().astype(float)
 
 

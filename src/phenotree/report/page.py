@@ -52,7 +52,7 @@ class Page:
 def number(value: float | None) -> str:
     if value is None or math.isnan(value):
         return "n/a"
-    if abs(value) >= 1000 or value == round(value):
+    if abs(value) >= 100 or value == round(value):
         return f"{value:,.0f}"
     return f"{value:.1f}" if abs(value) >= 10 else f"{value:.2f}" if abs(value) >= 0.1 else f"{value:.2g}"
 

@@ -13,7 +13,7 @@ from torch import Tensor
 from phenotree.core.arrays import Array, Floats, Ints
 from phenotree.core.kinship import KinPairs
 from phenotree.resampling.draws import generator
-from phenotree.resemblance.baselines import RegionLikeness, centred_patches
+from phenotree.resemblance.baselines import RegionLikeness, best_threshold, centred_patches
 from phenotree.resemblance.model import GRID, Faces, Fitted, Scorer, in_blocks
 
 _FACTORS, _UNITS, _ALPHA = 160, 40, 0.4
@@ -72,10 +72,11 @@ class _Autoencoder:
         """Learn from kin. Non-kin are drawn afresh in each batch, as the children of other families."""
         count = min(len(kin), _PAIRS_PER_EPOCH)
         batches = math.ceil(count / _BATCH)
-        groups: list[dict[str, object]] = [{"params": self.parameters[:5]}, {"params": self.parameters[5:], "weight_decay": 2.0}]
-        optimiser = torch.optim.AdamW(
-            groups, _RATE
-        )
+        groups: list[dict[str, object]] = [
+            {"params": self.parameters[:5]},
+            {"params": self.parameters[5:], "weight_decay": 2.0},
+        ]
+        optimiser = torch.optim.AdamW(groups, _RATE)
         schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, max(epochs * batches, 1))
         for _ in range(epochs):
             for rows in np.array_split(self.rng.permutation(len(kin))[:count], batches):
@@ -142,7 +143,10 @@ def anthropological(faces: Faces, train: KinPairs) -> Fitted:
 
 def discriminative(faces: Faces, train: KinPairs) -> Fitted:
     model = _trained(faces, train, discriminate=True)
-    return Fitted(
-        lambda parents, children: in_blocks(lambda a, b: model.log_odds(model.units(a, b)).numpy(), parents, children),
-        filters=model.filters(),
-    )
+
+    def log_odds(parents: Ints, children: Ints) -> Floats:
+        return in_blocks(lambda a, b: model.log_odds(model.units(a, b)).numpy(), parents, children)
+
+    # The softmax learned on corrupted patches, so its own threshold does not suit whole ones.
+    threshold = best_threshold(log_odds(train.parent, train.child), train.kin)
+    return Fitted(lambda parents, children: log_odds(parents, children) - threshold, filters=model.filters())

@@ -71,27 +71,33 @@ def placements(scores: Floats, pairs: KinPairs) -> Floats:
     return placed
 
 
-def sign_tests(values: Floats, family: Ints, seed: int) -> list[Test]:
+def _influences(placed: Floats, family: Ints) -> tuple[Floats, Floats]:
+    """Return the mean placement, and each family's part in its error.
+
+    Kin and non-kin each give the whole area under the curve, and their errors add (DeLong et al. 1988):
+    hence twice their mean.
+    """
+    means = group_means(placed, _numbered(family))
+    return means.mean(axis=0), 2 * (means - means.mean(axis=0))
+
+
+def sign_tests(placed: Floats, family: Ints, seed: int) -> list[Test]:
     """Test whether each column is above 0 by flipping whole families' signs, allowing for the number of columns."""
-    means = group_means(values, _numbered(family))
-    sizes = np.maximum(np.linalg.norm(means, axis=0), 1e-12)
-    flips = draws.generator(seed, "signs").choice([-1.0, 1.0], (_DRAWS, len(means)))
-    null = (flips @ means / sizes).max(axis=1)
-    return [
-        Test(float(column.mean()), draws.p_value(column.sum() / size, null))
-        for column, size in zip(means.T, sizes, strict=True)
-    ]
+    effects, influences = _influences(placed, family)
+    sizes = np.maximum(np.linalg.norm(influences, axis=0), 1e-12)
+    flips = draws.generator(seed, "signs").choice([-1.0, 1.0], (_DRAWS, len(influences)))
+    null, observed = (flips @ influences / sizes).max(axis=1), len(influences) * effects / sizes
+    return [Test(float(effect), draws.p_value(score, null)) for effect, score in zip(effects, observed, strict=True)]
 
 
 def father_against_mother(placed: Floats, pairs: KinPairs, child: str, seed: int) -> Test | None:
     """Compare how well fathers and mothers stand out from strangers, two-sided, by permuting which is which."""
-    sides = [pairs.kin & (pairs.relation == f"{parent}-{child}") for parent in ("father", "mother")]
+    sides = [pairs.relation == f"{parent}-{child}" for parent in ("father", "mother")]
     if not all(side.any() for side in sides):
         return None
-    fathers, mothers = (group_means(placed[side], _numbered(pairs.family[side]))[:, 0] for side in sides)
-    shuffled = np.concatenate([fathers, mothers])[
-        draws.permutations(draws.generator(seed, child), _DRAWS, len(fathers) + len(mothers))
-    ]
+    (father, fathers), (mother, mothers) = (_influences(placed[side], pairs.family[side]) for side in sides)
+    pooled = np.concatenate([fathers, mothers])[:, 0]
+    shuffled = pooled[draws.permutations(draws.generator(seed, child), _DRAWS, len(pooled))]
     null = shuffled[:, : len(fathers)].mean(axis=1) - shuffled[:, len(fathers) :].mean(axis=1)
-    effect = float(fathers.mean() - mothers.mean())
+    effect = float(father[0] - mother[0])
     return Test(effect, draws.p_value(abs(effect), np.abs(null)))
