@@ -12,7 +12,7 @@ PLANTED = np.zeros((8, 8), bool)
 PLANTED[2:4, 1:7] = PLANTED[5:7, 3:5] = True
 
 
-def simulated_kinfacew(folder, pairs, father=0.7, mother=0.3, shared_light=False, seed=0):
+def simulated_kinfacew(folder, pairs, father=0.7, mother=0.25, shared_light=False, seed=0):
     """Write this many kin pairs for each relation, with as many non-kin, in five folds."""
     rng = np.random.default_rng(seed)
     (folder / "meta_data").mkdir(parents=True)

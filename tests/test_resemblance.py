@@ -22,12 +22,12 @@ def folder(tmp_path_factory):
 @pytest.fixture(scope="module")
 def quick(folder):
     """A small encoder and few epochs, where the pretrained ones are not what is tested."""
-    return {"encoder": pooling_network(folder / "pool.onnx", side=64, blocks=16), "epochs": 15}
+    return {"encoder": pooling_network(folder / "pool.onnx", side=64, blocks=16), "epochs": 10}
 
 
 @pytest.fixture(scope="module")
 def inherited(folder):
-    return simulated_kinfacew(folder / "inherited", 60)
+    return simulated_kinfacew(folder / "inherited", 90)
 
 
 @pytest.fixture(scope="module")

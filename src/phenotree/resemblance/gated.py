@@ -18,14 +18,25 @@ from phenotree.resemblance.model import GRID, Faces, Fitted, Scorer, in_blocks
 
 _FACTORS, _UNITS, _ALPHA = 160, 40, 0.4
 _BATCH, _RATE, _DROPPED = 32, 2e-3, 0.3
+_WHITENING_FLOOR = 1.0
 _MOST_SUPPORT_PAIRS, _PAIRS_PER_EPOCH = 3000, 800
+
+
+def _whitened_patches(faces: Faces, train: KinPairs) -> Array:
+    """Even out the directions in which training patches vary, or overall colour would take up every factor."""
+    patches = centred_patches(faces, train)
+    seen = patches[np.union1d(train.parent, train.child)].reshape(-1, patches.shape[2])
+    variances, axes = np.linalg.eigh(seen.T @ seen / len(seen))
+    gains = (np.maximum(variances, 0) + _WHITENING_FLOOR) ** -0.5
+    gains /= np.sqrt(max(float(np.mean(variances * gains**2)), 1e-9))
+    return np.asarray(patches @ ((axes * gains) @ axes.T), np.float32)
 
 
 class _Autoencoder:
     def __init__(self, faces: Faces, train: KinPairs) -> None:
         torch.set_num_threads(1)
         self.rng = generator(faces.seed, f"autoencoder {np.unique(train.fold)}")
-        self.patches = torch.from_numpy(centred_patches(faces, train))
+        self.patches = torch.from_numpy(_whitened_patches(faces, train))
         pixels = self.patches.shape[2]
         # Filters start alike for parent and child, so that the products begin as measures of likeness.
         filters = self.rng.normal(0, pixels**-0.5, (pixels, _FACTORS))
