@@ -33,7 +33,48 @@ _NAMES_BY_MODULE = {
 _MODULES = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names.split()}
 
 if TYPE_CHECKING:
-    pass
+    from phenotree.api import check as check
+    from phenotree.api import compare as compare
+    from phenotree.api import demo as demo
+    from phenotree.api import embed as embed
+    from phenotree.api import evaluate_resemblance as evaluate_resemblance
+    from phenotree.api import experiment as experiment
+    from phenotree.api import fetch as fetch
+    from phenotree.api import infer as infer
+    from phenotree.api import key as key
+    from phenotree.api import separability as separability
+    from phenotree.api import simulate as simulate
+    from phenotree.api import sweep as sweep
+    from phenotree.builders.build import build_tree as build_tree
+    from phenotree.comparison.conflict import conflicting_tips as conflicting_tips
+    from phenotree.comparison.consensus import consensus_tree as consensus_tree
+    from phenotree.comparison.metrics import compare_quartets as compare_quartets
+    from phenotree.comparison.metrics import compare_trees as compare_trees
+    from phenotree.comparison.metrics import pairwise_tree_distances as pairwise_tree_distances
+    from phenotree.comparison.metrics import tree_distances_to as tree_distances_to
+    from phenotree.comparison.patristic import patristic_distances as patristic_distances
+    from phenotree.comparison.support import branch_support as branch_support
+    from phenotree.core.alignment import Alignment as Alignment
+    from phenotree.core.errors import InputError as InputError
+    from phenotree.core.errors import ModelError as ModelError
+    from phenotree.core.errors import OutputError as OutputError
+    from phenotree.core.errors import PhenotreeError as PhenotreeError
+    from phenotree.core.errors import PhenotreeWarning as PhenotreeWarning
+    from phenotree.core.errors import TooLargeError as TooLargeError
+    from phenotree.core.matrix import DistanceMatrix as DistanceMatrix
+    from phenotree.core.reshape import midpoint_root as midpoint_root
+    from phenotree.core.reshape import outgroup_root as outgroup_root
+    from phenotree.core.specimens import Specimens as Specimens
+    from phenotree.core.tree import Tree as Tree
+    from phenotree.distances.dna import dna_distances as dna_distances
+    from phenotree.formats.alignments import read_alignment as read_alignment
+    from phenotree.formats.landmarks import read_landmarks as read_landmarks
+    from phenotree.formats.matrices import read_distances as read_distances
+    from phenotree.formats.matrices import write_distances as write_distances
+    from phenotree.formats.trees import read_trees as read_trees
+    from phenotree.formats.trees import write_trees as write_trees
+    from phenotree.resampling.mantel import mantel as mantel
+    from phenotree.shape.procrustes import superimpose as superimpose
 else:
     __all__ = sorted(_MODULES)
 
