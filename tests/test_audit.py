@@ -86,7 +86,7 @@ def test_duplicates_count_once_or_leave_both_groups():
 
 
 def test_spellings_of_one_label_are_merged_and_named():
-    table = changed(1, "Population", "site_a", changed(2, "Population", "SITE  A "))
+    table = changed(1, "Population", "site_a", changed(2, "Population", "SITE  A. "))
     assert np.allclose(distances(table), distances(measurements()))
     assert "'site_a'" in said(pt.check(table))
 

@@ -97,6 +97,10 @@ def test_identifiers_and_properties_of_groups_are_no_traits():
     assert all(name in said(result) for name in ("tag", "SpecimenNo", "Year", "altitude"))
 
 
+def test_traits_may_have_the_names_of_other_things():
+    assert {"N", "long"} < set(pt.check(TABLE.rename(columns={"lenA": "N", "lenB": "long"})).traits)
+
+
 def test_rows_can_be_chosen():
     result = pt.check(TABLE, where=["sex = m", "lenA > 0"], exclude="site c,s001")
     assert result.group_sizes == {"Müller, Bay": 6, "Site D": 6, "Site E": 6, "Site F": 6, "São Tomé": 5}

@@ -249,6 +249,9 @@ def main(arguments: list[str] | None = None) -> int:
 
         print(f"phenotree: {printable(str(error))}", file=sys.stderr)
         return 2
+    except MemoryError:
+        print("phenotree: The machine ran out of memory. Use a smaller input, or fewer --jobs.", file=sys.stderr)
+        return 2
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:

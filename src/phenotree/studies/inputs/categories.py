@@ -1,6 +1,7 @@
 """Columns of labels as people type them."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
@@ -20,14 +21,14 @@ _LONGEST_CODE = 2
 
 
 def tidy_labels(cells: Sequence[str], what: str) -> tuple[list[str], list[Note]]:
-    """Give labels that differ only in case or spacing their commonest spelling; a missing one becomes ''.
+    """Give labels that differ only in case, spacing or a last point their commonest spelling; a missing one becomes ''.
 
     Case is kept in codes of one or two letters, such as AA and Aa, where it is usually meant.
     """
     counts = Counter(cells)
     spellings = defaultdict(list)
     for cell in counts:
-        key = label_key(cell)
+        key = label_key(unicodedata.normalize("NFKC", cell)).removesuffix(".")
         spellings[key.casefold() if len(key) > _LONGEST_CODE else key].append(cell)
     tidy, merged = dict[str, str](), []
     for key, alike in spellings.items():

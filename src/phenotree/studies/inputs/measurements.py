@@ -126,7 +126,10 @@ def choose_traits(table: Table, index: Ints, reserved: set[Column], options: Inp
     if options.traits:
         traits = named_traits(table, options.traits, reserved, options.missing)
     else:
-        names = (*SEX_NAMES, *SIZE_NAMES, *LATITUDE_NAMES, *LONGITUDE_NAMES)
+        # Alone, "long" may be a length; and among specimens, "N" may be nitrogen.
+        placed = all(map(table.first_named, (LATITUDE_NAMES, LONGITUDE_NAMES)))
+        of_means = sample_sizes(table, index) is not None or (for_key and not options.group)
+        names = (*SEX_NAMES, *SIZE_NAMES * of_means, *(LATITUDE_NAMES + LONGITUDE_NAMES) * placed)
         aside = [column for column in map(table.find, names) if column and column not in reserved and not column.joined]
         traits = default_traits(table, None if for_key else index, reserved | set(aside), options.missing)
         traits.notes.extend(note_on("Columns that are not traits", (column.name for column in aside)))
