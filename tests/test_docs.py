@@ -14,6 +14,7 @@ def test_examples_run_and_links_and_options_exist(page, cli):
         exec(code, {})
     for target in re.findall(r"\]\(([\w./-]+)", text):
         assert (page.parent / target).exists(), target
-    for command, rest in re.findall(r"^phenotree ((?:resemblance )?\w+)(.*)", text.replace("\\\n", ""), re.M):
+    commands = "".join(re.findall(r"```sh\n(.*?)```", text, re.S)).replace("\\\n", "")
+    for command, rest in re.findall(r"^phenotree ((?:resemblance )?\w+)(.*)", commands, re.M):
         usage = cli(*command.split(), "--help").out
         assert all(option in usage for option in re.findall(r"--[a-z-]+", rest)), command

@@ -90,6 +90,7 @@ def test_the_permutation_tests_hold_their_level():
 def test_mean_colour_is_cielab():
     picture = np.asarray(portraits()[1].resize((64, 64)))
     assert np.allclose(mean_colour(picture), rgb2lab(picture)[..., 1:].mean(axis=(0, 1)), atol=0.01)
+    assert not mean_colour(picture[..., [0, 0, 0]]).any()
 
 
 def family_table(families):

@@ -9,7 +9,7 @@ from phenotree.resemblance.model import Faces, in_blocks
 _SRGB_TO_XYZ = np.array(
     [[0.412453, 0.357580, 0.180423], [0.212671, 0.715160, 0.072169], [0.019334, 0.119193, 0.950227]]
 )
-_D65 = np.array([0.95047, 1, 1.08883])
+_D65 = _SRGB_TO_XYZ.sum(axis=1)  # so that grey has no colour at all, which would otherwise tell its lightness
 
 
 def mean_colour(picture: Array) -> Floats:
@@ -17,7 +17,7 @@ def mean_colour(picture: Array) -> Floats:
     shares = picture.reshape(-1, 3) / 255
     xyz = np.where(shares > 0.04045, ((shares + 0.055) / 1.055) ** 2.4, shares / 12.92) @ _SRGB_TO_XYZ.T / _D65
     x, y, z = np.where(xyz > 0.008856, np.cbrt(xyz), 7.787 * xyz + 16 / 116).mean(axis=0)
-    return np.array([500 * (x - y), 200 * (y - z)])
+    return np.array([500 * (x - y), 200 * (y - z)]).round(9)
 
 
 def best_threshold(scores: Floats, kin: Bools) -> float:
