@@ -15,6 +15,7 @@ from phenotree.core.catalog import look_up
 from phenotree.core.errors import InputError
 from phenotree.core.kernel import i64, kernel
 from phenotree.core.lanes import LANES, least, load, lower, repeat
+from phenotree.core.notes import whole_percent
 from phenotree.core.tree import Tree, as_trees
 
 
@@ -73,9 +74,9 @@ def by_node(tree: Tree, trees: SplitSet, values: Floats) -> Floats:
 
 
 def labelled_with(tree: Tree, shares: Floats) -> Tree:
-    """Label nodes with whole percentages, rounded down so that none claims more than it has."""
+    """Label nodes with whole percentages."""
     nodes = np.flatnonzero(~np.isnan(shares))
-    return tree.with_node_labels({int(node): str(int(100 * shares[node] + 1e-9)) for node in nodes})
+    return tree.with_node_labels({int(node): str(whole_percent(shares[node])) for node in nodes})
 
 
 def branch_support(

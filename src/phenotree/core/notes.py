@@ -13,6 +13,11 @@ def listing(names: Iterable[object], most: int = 8) -> str:
     return ", ".join(texts[:most]) + rest
 
 
+def whole_percent(share: float) -> int:
+    """Round down, so that no support claims more than it has."""
+    return int(100 * share + 1e-9)
+
+
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 

@@ -10,7 +10,7 @@ from phenotree.core.arrays import Bytes, Floats
 from phenotree.core.decimals import read_decimal
 from phenotree.core.kernel import kernel
 
-BLANK, QUOTE, COMMA, NEWLINE = b' ",\n'
+BLANK, QUOTE, COMMA = b' ",'
 NOT_A_NUMBER = np.inf
 MISSING_WORDS = frozenset(
     {"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none", "nd", "n.d.", "missing", "\\n"}

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from phenotree.core.notes import Note
+from phenotree.core.notes import Note, whole_percent
 from phenotree.core.saving import Content
 from phenotree.report.figures.svg import Canvas
 
@@ -58,7 +58,7 @@ def number(value: float | None) -> str:
 
 
 def percent(share: float) -> str:
-    return "n/a" if math.isnan(share) else f"{int(100 * share + 1e-9)}%"
+    return "n/a" if math.isnan(share) else f"{whole_percent(share)}%"
 
 
 def span(ends: tuple[float, float] | None) -> str:

@@ -185,8 +185,9 @@ def resemblance(source: Any, options: ResemblanceOptions) -> ResemblanceResult:
         return statistics.sign_tests(placed(scores) - 0.5, pairs.family, seed)
 
     subsets = {str(relation): pairs.relation == relation for relation in np.unique(pairs.relation)}
+    main_placed = placed(main.scores)
     parents = {
-        child: statistics.father_against_mother(placed(main.scores), pairs, child, seed)
+        child: statistics.father_against_mother(main_placed, pairs, child, seed)
         for child in ("son", "daughter", "child")
     }
     pooled = statistics.verify(main.scores, pairs, seed)

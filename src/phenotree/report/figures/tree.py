@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from phenotree.core.arrays import Bools, Floats
+from phenotree.core.notes import whole_percent
 from phenotree.core.reshape import drawn_lengths
 from phenotree.core.tree import Tree
 from phenotree.report.figures.layout import MOST_LABELLED_TIPS, Placed, node_rows, row_height, tip_rows
@@ -52,7 +53,7 @@ def draw_tree(
     strong = np.zeros(tree.num_nodes, bool) if strong is None else strong
     shares = np.array(list(support.values())).reshape(len(support), tree.num_nodes)
     numbered = np.flatnonzero(np.nan_to_num(shares).max(axis=0, initial=0) >= 0.5).tolist() if labelled else []
-    texts = {int(node): "/".join(str(int(100 * share + 1e-9)) for share in shares[:, node]) for node in numbered}
+    texts = {int(node): "/".join(str(whole_percent(share)) for share in shares[:, node]) for node in numbered}
     at_root = np.flatnonzero(tree.parent == tree.num_nodes - 1)
     lengths = drawn_lengths(tree)
     if len(at_root) == 2:  # they are one branch
